@@ -1,0 +1,184 @@
+// weir-opt: LLVM IR in, optimized LLVM IR out.
+#include "weir/pipeline/pipeline.h"
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/WithColor.h>
+
+namespace cl = llvm::cl;
+using llvm::Error;
+using llvm::Expected;
+using weir::Level;
+
+namespace {
+
+/// LLVM's library registers thousands of options of its own, some under the same names.
+struct OwnOptionsOnly {
+  OwnOptionsOnly() {
+    // Reading would otherwise verify a module with debug information a second time, and abort on a fault.
+    cl::getRegisteredOptions()["disable-auto-upgrade-debug-info"]->addOccurrence(0, "", "true");
+    llvm::SmallVector<cl::Option *, 0> foreign;
+    for (auto &[name, option] : cl::getRegisteredOptions())
+      if (name != "help" && name != "h" && name != "version")
+        foreign.push_back(option);
+    for (cl::Option *option : foreign)
+      option->removeArgument();
+  }
+};
+
+struct CommandLine : OwnOptionsOnly {
+  cl::opt<std::string> input{cl::Positional, cl::desc("<input .ll or .bc, or ->"), cl::init("-")};
+  cl::opt<std::string> output{"o", cl::desc("Where to write (default: standard output)"), cl::value_desc("file"),
+                              cl::init("-")};
+  cl::opt<bool> text{"S", cl::desc("Write LLVM's text form, not bitcode")};
+  cl::opt<Level> level{cl::desc("Optimization level (default: -O2):"), cl::init(Level::O2),
+                       cl::values(clEnumValN(Level::O0, "O0", "Optimize nothing"),
+                                  clEnumValN(Level::O1, "O1", "The same as -O2"),
+                                  clEnumValN(Level::O2, "O2", "Optimize"), clEnumValN(Level::O3, "O3", "Inline more"),
+                                  clEnumValN(Level::Os, "Os", "Inline little"),
+                                  clEnumValN(Level::Oz, "Oz", "Inline only to save space"))};
+  cl::opt<std::string> passes{"passes", cl::desc("Run these passes, not a level's; 'none' only lifts and lowers"),
+                              cl::value_desc("a,b")};
+  cl::opt<bool> listsPasses{"list-passes", cl::desc("List the passes")};
+  cl::opt<uint64_t> seed{"seed", cl::desc("The seed of 'shuffle'"), cl::value_desc("N")};
+  cl::opt<bool> verifiesEach{"verify-each", cl::desc("Verify the graph after each pass, and the output")};
+  cl::opt<bool> timesPasses{"time-passes", cl::desc("Print the time that each pass took")};
+  cl::list<std::string> printAfter{"print-after", cl::desc("Print the graph after this pass, or after 'lift'"),
+                                   cl::value_desc("pass"), cl::CommaSeparated};
+  cl::opt<std::string> statistics{"stats-json", cl::desc("Write counts of functions lifted and skipped"),
+                                  cl::value_desc("file")};
+};
+
+Expected<weir::Options> optionsFrom(const CommandLine &line) {
+  weir::Options options{
+      .level = line.level, .seed = line.seed, .verifiesEach = line.verifiesEach, .timesPasses = line.timesPasses};
+  if (line.passes.getNumOccurrences() != 0)
+    if (Error error = weir::parsePasses(line.passes).moveInto(options.passes))
+      return error;
+  for (const std::string &name : line.printAfter) {
+    if (name != "lift")
+      if (Error error = weir::findPass(name).takeError())
+        return error;
+    options.printAfter.push_back(name);
+  }
+  return options;
+}
+
+Error verify(const llvm::Module &module, const llvm::Twine &what) {
+  std::string faults;
+  llvm::raw_string_ostream out(faults);
+  return llvm::verifyModule(module, &out) ? llvm::createStringError(what + ": " + llvm::StringRef(faults).rtrim())
+                                          : Error::success();
+}
+
+Expected<std::unique_ptr<llvm::Module>> read(const std::string &path, llvm::LLVMContext &context) {
+  std::string name = path == "-" ? "standard input" : "'" + path + "'";
+  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!buffer)
+    return llvm::createStringError("cannot read " + name + ": " + buffer.getError().message());
+  llvm::StringRef contents = (*buffer)->getBuffer();
+  contents.consume_front("\xEF\xBB\xBF");
+  if (contents.trim().empty())
+    return llvm::createStringError(name + " is empty");
+
+  llvm::SMDiagnostic fault;
+  std::unique_ptr<llvm::Module> module = llvm::parseIR({contents, (*buffer)->getBufferIdentifier()}, fault, context);
+  if (!module) {
+    std::string place = fault.getLineNo() > 0
+                            ? llvm::formatv("line {0}, column {1}: ", fault.getLineNo(), fault.getColumnNo() + 1).str()
+                            : "";
+    return llvm::createStringError(name + " is not valid LLVM IR: " + place + fault.getMessage());
+  }
+  if (llvm::getDebugMetadataVersionFromModule(*module) != llvm::DEBUG_METADATA_VERSION)
+    llvm::StripDebugInfo(*module);
+  if (Error error = verify(*module, name + " is not valid LLVM IR"))
+    return error;
+  return module;
+}
+
+/// Writes through a temporary file, so that a failure leaves what was there.
+Error write(const std::string &path, llvm::function_ref<void(llvm::raw_ostream &)> produce) {
+  Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
+    produce(out);
+    out.flush();
+    if (path == "/dev/null")
+      return Error(Error::success());
+    auto &file = static_cast<llvm::raw_fd_ostream &>(out);
+    std::error_code code = file.error();
+    file.clear_error();
+    return llvm::errorCodeToError(code);
+  });
+  return error ? llvm::createStringError("cannot write '" + path +
+                                         "': " + llvm::errorToErrorCode(std::move(error)).message())
+               : Error::success();
+}
+
+Error run(const CommandLine &line) {
+  if (line.listsPasses) {
+    for (const weir::Pass &pass : weir::allPasses())
+      llvm::outs() << llvm::formatv("{0,-14} {1}\n", pass.name, pass.description);
+    return Error::success();
+  }
+  Expected<weir::Options> options = optionsFrom(line);
+  if (!options)
+    return options.takeError();
+  if (line.output == "-" && !line.text && llvm::outs().is_displayed())
+    return llvm::createStringError("bitcode is not for a terminal: give -o FILE or -S");
+
+  // Neither is ever freed: that would take a tenth of the run.
+  static auto *const context = new llvm::LLVMContext;
+  static llvm::Module *module = nullptr;
+  auto parsed = read(line.input, *context);
+  if (!parsed)
+    return parsed.takeError();
+  module = parsed->release();
+
+  Expected<weir::Statistics> statistics = weir::optimize(*module, *options);
+  if (!statistics)
+    return statistics.takeError();
+  if (line.verifiesEach)
+    if (Error error = verify(*module, "internal error: the output is not valid"))
+      return error;
+
+  if (!line.statistics.empty()) {
+    llvm::json::Object skipped;
+    for (const auto &[reason, count] : statistics->skipped)
+      skipped[reason] = count;
+    llvm::json::Value report = llvm::json::Object{
+        {"functions", statistics->functions}, {"lifted", statistics->lifted}, {"skipped", std::move(skipped)}};
+    if (Error error = write(line.statistics, [&](llvm::raw_ostream &out) { out << llvm::formatv("{0:2}\n", report); }))
+      return error;
+  }
+  return write(line.output, [&](llvm::raw_ostream &out) {
+    if (line.text)
+      module->print(out, nullptr);
+    else
+      llvm::WriteBitcodeToFile(*module, out);
+  });
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM process(argc, argv);
+  llvm::setBugReportMsg("weir-opt crashed. Please report this to Weir's maintainers, with the input.\n");
+  CommandLine line;
+  cl::SetVersionPrinter(
+      [](llvm::raw_ostream &out) { out << "weir-opt " WEIR_VERSION " (LLVM " LLVM_VERSION_STRING ")\n"; });
+  cl::ParseCommandLineOptions(argc, argv, "Optimizes LLVM IR on the RVSDG\n");
+  if (Error error = run(line)) {
+    llvm::WithColor::error(llvm::errs(), "weir-opt") << llvm::toString(std::move(error)) << '\n';
+    return 1;
+  }
+  return 0;
+}

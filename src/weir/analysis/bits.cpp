@@ -1,0 +1,132 @@
+#include "weir/analysis/bits.h"
+
+#include "weir/graph/call.h"
+
+namespace weir {
+
+using llvm::Attribute;
+using llvm::ConstantRange;
+using llvm::KnownBits;
+
+static constexpr unsigned maxDepth = 4;
+
+KnownBits knownBits(const NodeTable &table, Value value, unsigned depth) {
+  if (const APInt *known = table.integer(value))
+    return KnownBits::makeConstant(*known);
+  unsigned width = table.typeOf(value)->getIntegerBitWidth();
+  if (value.isConstant() || depth > maxDepth)
+    return {width};
+  const Node &node = table[value];
+  auto of = [&](unsigned i) { return knownBits(table, table.operand(value, i), depth + 1); };
+  auto shift = [&] {
+    const APInt *amount = table.integer(table.operand(value, 1));
+    return amount && amount->ult(width) ? std::optional(KnownBits::makeConstant(*amount)) : std::nullopt;
+  };
+  switch (node.op) {
+  case Op::And:
+    return of(0) & of(1);
+  case Op::Or:
+    return of(0) | of(1);
+  case Op::Xor:
+    return of(0) ^ of(1);
+  case Op::Shl:
+    return shift() ? KnownBits::shl(of(0), *shift()) : KnownBits(width);
+  case Op::LShr:
+    return shift() ? KnownBits::lshr(of(0), *shift()) : KnownBits(width);
+  case Op::ZExt:
+    return of(0).zext(width);
+  case Op::SExt:
+    return of(0).sext(width);
+  case Op::Trunc:
+    return of(0).trunc(width);
+  case Op::Select:
+    return of(1).intersectWith(of(2));
+  case Op::Load:
+    return node.metadata(llvm::LLVMContext::MD_range) ? rangeOf(table, value).toKnownBits() : KnownBits(width);
+  default:
+    return {width};
+  }
+}
+
+ConstantRange rangeOf(const NodeTable &table, Value value, unsigned depth) {
+  if (const APInt *known = table.integer(value))
+    return {*known};
+  unsigned width = table.typeOf(value)->getIntegerBitWidth();
+  if (value.isConstant() || depth > maxDepth)
+    return ConstantRange::getFull(width);
+  const Node &node = table[value];
+  auto of = [&](unsigned i) { return rangeOf(table, table.operand(value, i), depth + 1); };
+  switch (node.op) {
+  case Op::ZExt:
+  case Op::SExt:
+    return of(0).castOp(llvm::Instruction::CastOps(opcodeOf(node.op)), width);
+  case Op::And:
+  case Op::LShr:
+  case Op::AShr:
+  case Op::URem:
+  case Op::UDiv:
+  case Op::Or:
+  case Op::Add:
+    if (!table.integer(table.operand(value, 1)))
+      break;
+    if (node.op == Op::Add)
+      return of(0).addWithNoWrap(of(1), node.flags);
+    return of(0).binaryOp(llvm::Instruction::BinaryOps(opcodeOf(node.op)), of(1));
+  case Op::Select:
+    return of(1).unionWith(of(2));
+  case Op::Port: {
+    ConstantRange range = ConstantRange::getEmpty(width);
+    if (node.operandCount == 0 || node.operandCount > 8)
+      break;
+    for (Value operand : table.operands(value))
+      range = range.unionWith(rangeOf(table, operand, maxDepth + 1));
+    return range;
+  }
+  case Op::Load:
+    if (llvm::MDNode *range = node.metadata(llvm::LLVMContext::MD_range))
+      return llvm::getConstantRangeFromMetadata(*range);
+    break;
+  default:
+    break;
+  }
+  return ConstantRange::getFull(width);
+}
+
+bool isNonNull(const NodeTable &table, Value pointer, unsigned depth) {
+  if (depth > maxDepth ||
+      llvm::NullPointerIsDefined(&table.function(), table.typeOf(pointer)->getPointerAddressSpace()))
+    return false;
+  if (pointer.isConstant()) {
+    auto *global = table.constant<llvm::GlobalObject>(pointer);
+    return global != nullptr && !global->hasExternalWeakLinkage() && !global->isAbsoluteSymbolRef();
+  }
+  const Node &node = table[pointer];
+  auto of = [&](unsigned i) { return isNonNull(table, table.operand(pointer, i), depth + 1); };
+  switch (node.op) {
+  case Op::Slot:
+  case Op::Alloca:
+    return true;
+  case Op::Parameter:
+    return table.function().getArg(node.detail)->hasNonNullAttr();
+  case Op::Gep: {
+    // An in-bounds step stays in an object, and from null only a step of zero does.
+    const APInt *step = node.operandCount == 2 && node.elementType()->isIntegerTy(8)
+                            ? table.integer(table.operand(pointer, 1))
+                            : nullptr;
+    return llvm::GEPNoWrapFlags::fromRaw(node.flags).isInBounds() && ((step && !step->isZero()) || of(0));
+  }
+  case Op::Select:
+    return of(1) && of(2);
+  case Op::Load:
+    return node.metadata(llvm::LLVMContext::MD_nonnull) != nullptr;
+  case Op::Outcome:
+  case Op::Call: {
+    CallView call(table, node.op == Op::Call ? pointer : table.operand(pointer, 0));
+    return call.resultHas(Attribute::NonNull) || call.resultHas(Attribute::Dereferenceable);
+  }
+  default:
+    return false;
+  }
+}
+
+} // namespace weir

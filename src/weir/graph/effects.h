@@ -1,0 +1,35 @@
+// Which states an operation takes, and whether it needs a guard.
+#pragma once
+
+#include "weir/graph/node.h"
+
+namespace weir {
+
+/// The effects of `node` on `operands`: its row in the trait table, relaxed by what they prove.
+Effects effectsOf(const NodeTable &table, const Node &node, ArrayRef<Value> operands);
+
+/// Whether `bytes` at a pointer can be read, at an alignment, at any point of the function.
+bool isAlwaysReadable(const NodeTable &table, Value pointer, uint64_t bytes, llvm::Align align);
+
+/// Whether a wrong claim by this kind of metadata is undefined behaviour, and not just poison.
+bool impliesUndefinedBehaviour(unsigned metadataKind);
+
+/// Whether a node may run on several paths in place of one.
+bool isCopyable(const NodeTable &table, Value node);
+
+/// Whether a theta may be assumed to end, or to have an effect.
+bool mustProgress(const llvm::Function &function, const LoopShape &loop);
+
+/// The second return of `setjmp` is an edge that no graph has: nothing may move in such a function.
+bool callsReturnsTwice(const NodeTable &table);
+
+/// What a guard says is known from its control token on.
+struct GuardKind {
+  enum class Claim : uint8_t { None, Readable, Writable, DivisionDefined, SelectorDefined, Callable };
+  Claim claim = Claim::None;
+  uint64_t bytes = 0;
+  llvm::Align align = {};
+};
+GuardKind guardKindOf(const NodeTable &table, Value node);
+
+} // namespace weir

@@ -1,0 +1,123 @@
+// The graph of one lambda: the data model and its rules. docs/architecture.md draws it.
+//
+// Nodes are kept in preorder, so a region is an interval of ids and every pass is a linear sweep:
+//
+//   region  := label output* item* end?          (the end is missing only after a node that never completes)
+//   item    := node | gamma arm+ handler* join port* | theta-region handler* join port*
+//   end     := exit | return | resume | unreachable
+//
+// A label is a tag. An `exit` may name the join or a later handler of any gamma or theta around it,
+// or such a theta itself, which repeats it. A label's operands are the exits that reach it (a theta
+// lists itself first, for its input), and each of its ports has one operand for each of them.
+//
+// Inner regions use outer values directly. A value is in scope from its node to the end of its region.
+//
+// Effects are ordered by four states. A state operand names the node that yields that version:
+// the entry, a successor, or a label that merges versions. A version has any number of readers and,
+// on each path, one successor. A gamma or theta takes the states that its regions take, and its join
+// yields those that they succeed. A guard names a control token: a label or a node that may not return.
+//
+// A graph never changes. A pass reads one and writes a Draft, which is sealed into the next.
+#pragma once
+
+#include "weir/graph/node.h"
+
+#include <array>
+
+namespace weir {
+
+enum class State : uint8_t { Io, Memory, Frame, Heap };
+inline constexpr std::array allStates = {State::Io, State::Memory, State::Frame, State::Heap};
+
+/// The effects that make a node yield a new version of a state.
+constexpr Effects succeeding(State state) {
+  constexpr std::array<Effects, 4> effects = {effect::Io | effect::MayNotReturn, effect::Writes | effect::MayNotReturn,
+                                              effect::Frame, effect::Heap};
+  return effects[unsigned(state)];
+}
+
+/// The effects that make a node take a state as an operand.
+constexpr Effects taking(State state) { return succeeding(state) | (state == State::Memory ? effect::Reads : 0); }
+
+/// A node's state and guard operands. Those that it does not take are empty.
+struct StateEdges {
+  std::array<Value, 4> versions;
+  Value guard;
+
+  Value &operator[](State state) { return versions[unsigned(state)]; }
+  Value operator[](State state) const { return versions[unsigned(state)]; }
+};
+
+class Graph : public NodeTable {
+public:
+  static constexpr Value entry = Value::node(0);
+
+  const StateEdges &states(Value node) const { return edges[node.index()]; }
+
+  /// The label of the region that holds a node. For an arm or handler, the region of its owner.
+  Value regionOf(Value node) const { return links[node.index()].region; }
+  /// The nodes of the region that a label opens, inner regions included.
+  NodeRange region(Value label) const { return {label, links[label.index()].end}; }
+  /// The gamma or theta that an arm, handler or join belongs to. A theta belongs to itself.
+  Value ownerOf(Value label) const { return links[label.index()].partner; }
+  /// The join of a gamma or theta. Its effects sum up those of the whole node; a theta's own are its body's.
+  Value joinOf(Value structure) const {
+    Value label = is(structure, Op::Theta) ? structure : structure.next();
+    return links[label.index()].join;
+  }
+  Value targetOf(Value exit) const { return links[exit.index()].partner; }
+  bool isInScope(Value value, Value user) const {
+    return value.isConstant() || (value < user && user < region(regionOf(value)).last);
+  }
+
+  /// The ports of a label; for the entry, the parameters; for an invoke's arm, its outcome or landing pad.
+  NodeRange outputs(Value label) const {
+    Value last = label.next();
+    while (last.index() < size() && has((*this)[last].op, trait::Output))
+      last = last.next();
+    return {label.next(), last};
+  }
+  /// What an exit passes to one of its target's ports.
+  Value passed(Value exit, Value port) const { return operand(port, (*this)[exit].detail); }
+
+  SmallVector<Value, 2> arms(Value gamma) const {
+    SmallVector<Value, 2> result;
+    for (Value arm = gamma.next(); is(arm, Op::Arm); arm = region(arm).last)
+      result.push_back(arm);
+    return result;
+  }
+  /// The fixed slots: the outputs of the frame's one split.
+  NodeRange slots() const {
+    Value split = outputs(entry).last;
+    return is(split, Op::FrameSplit) ? outputs(split) : NodeRange{split, split};
+  }
+  /// The nodes after a label and its outputs, up to the first gamma, theta or end, which is `last`.
+  NodeRange straightRun(Value label) const {
+    NodeRange run{outputs(label).last, outputs(label).last};
+    while (!has((*this)[run.last].op, trait::Label | trait::Gamma | trait::End))
+      run.last = run.last.next();
+    return run;
+  }
+  /// The exit that a label leads straight to, with only debug records on the way; else nothing.
+  Value immediateExit(Value label) const {
+    Value node = outputs(label).last;
+    while (is(node, Op::Debug))
+      node = node.next();
+    return is(node, Op::Exit) ? node : Value();
+  }
+
+  bool hasLoops() const { return thetaCount != 0; }
+
+private:
+  friend class Emitter;
+  using NodeTable::NodeTable;
+
+  struct Links {
+    Value region, partner, end, join;
+  };
+  SmallVector<StateEdges, 0> edges;
+  SmallVector<Links, 0> links;
+  uint32_t thetaCount = 0;
+};
+
+} // namespace weir

@@ -1,0 +1,94 @@
+#include "weir/lower/selector.h"
+
+#include "weir/graph/value.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/ValueHandle.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+namespace weir {
+
+using llvm::BasicBlock;
+using llvm::PHINode;
+/// For each entry, the positions in the header's phis of the edges that select it.
+using Selections = llvm::MapVector<BasicBlock *, SmallVector<unsigned, 2>>;
+
+/// Copies a phi of the header into each entry, with the edges that select that entry.
+static void distribute(PHINode &port, const Selections &selections, SmallVectorImpl<PHINode *> &copies) {
+  for (const auto &[entry, edges] : selections) {
+    copies.push_back(PHINode::Create(port.getType(), edges.size(), "", entry->begin()));
+    for (unsigned edge : edges)
+      copies.back()->addIncoming(port.getIncomingValue(edge), port.getIncomingBlock(edge));
+  }
+}
+
+static void replaceByCopies(PHINode &port, llvm::ArrayRef<PHINode *> copies, SmallVectorImpl<PHINode *> &merges) {
+  llvm::SSAUpdater updater(&merges);
+  updater.Initialize(port.getType(), "");
+  for (PHINode *copy : copies)
+    updater.AddAvailableValue(copy->getParent(), copy);
+  for (llvm::Use &use : llvm::make_early_inc_range(port.uses()))
+    updater.RewriteUseAfterInsertions(use);
+  updater.UpdateDebugValues(&port);
+}
+
+static void removeNeedlessPhis(llvm::ArrayRef<PHINode *> made) {
+  SmallVector<llvm::WeakVH, 0> work(made.begin(), made.end());
+  while (!work.empty()) {
+    auto *phi = dyn_cast_if_present<PHINode>(static_cast<llvm::Value *>(work.pop_back_val()));
+    if (!phi)
+      continue;
+    if (llvm::Value *only =
+            phi->getNumIncomingValues() ? phi->hasConstantValue() : llvm::PoisonValue::get(phi->getType()))
+      phi->replaceAllUsesWith(only);
+    if (!phi->use_empty())
+      continue;
+    for (llvm::Value *operand : phi->incoming_values())
+      if (isa<PHINode>(operand) && operand->hasOneUse())
+        work.emplace_back(operand);
+    phi->eraseFromParent();
+  }
+}
+
+void eraseEntrySelector(BasicBlock &header) {
+  auto *choice = dyn_cast<llvm::SwitchInst>(header.getFirstNonPHIIt());
+  auto *selector = choice ? dyn_cast<PHINode>(choice->getCondition()) : nullptr;
+  if (!selector || selector->getParent() != &header ||
+      !llvm::all_of(selector->incoming_values(), [](llvm::Value *value) { return isa<llvm::ConstantInt>(value); }))
+    return;
+
+  llvm::DenseMap<llvm::Value *, BasicBlock *> entryFor;
+  for (const auto &each : choice->cases())
+    entryFor[each.getCaseValue()] = each.getCaseSuccessor();
+  Selections selections;
+  for (BasicBlock *entry : llvm::successors(choice))
+    selections[entry];
+  for (unsigned edge = 0; edge < selector->getNumIncomingValues(); ++edge) {
+    BasicBlock *entry = entryFor.lookup_or(selector->getIncomingValue(edge), choice->getDefaultDest());
+    selections[entry].push_back(edge);
+  }
+  choice->eraseFromParent();
+  // A block's edges to the header all select the same entry, as its phis have one value for each block.
+  llvm::DenseMap<llvm::User *, BasicBlock *> redirected;
+  for (const auto &[entry, edges] : selections)
+    for (unsigned edge : edges)
+      redirected[selector->getIncomingBlock(edge)->getTerminator()] = entry;
+  for (llvm::Use &use : llvm::make_early_inc_range(header.uses()))
+    use.set(redirected[use.getUser()]);
+
+  // One port may pass its value to another, so all are copied before any is replaced.
+  SmallVector<PHINode *, 16> copies, merges;
+  for (PHINode &port : header.phis())
+    distribute(port, selections, copies);
+  header.dropAllReferences();
+  for (auto [i, port] : llvm::enumerate(header.phis()))
+    replaceByCopies(port, llvm::ArrayRef(copies).slice(i * selections.size(), selections.size()), merges);
+  header.eraseFromParent();
+  llvm::append_range(merges, copies);
+  removeNeedlessPhis(merges);
+}
+
+} // namespace weir

@@ -1,0 +1,52 @@
+// The library's front door: lift a module, run passes on it, lower it.
+#pragma once
+
+#include "weir/transform/passes.h"
+
+#include <llvm/Support/Error.h>
+
+#include <map>
+#include <variant>
+
+namespace weir {
+
+struct Pass {
+  using OnLambda = Progress (*)(Workspace &, Symbol &);
+  using OnGroup = void (*)(Workspace &, const Group &);
+  using OnProgram = void (*)(Workspace &);
+
+  llvm::StringRef name, description;
+  std::variant<OnLambda, OnGroup, OnProgram> run;
+};
+
+ArrayRef<Pass> allPasses();
+/// The pass with this name, or an error that says there is none.
+llvm::Expected<const Pass *> findPass(llvm::StringRef name);
+/// Reads `a,b,c`, or `none`.
+llvm::Expected<std::vector<const Pass *>> parsePasses(llvm::StringRef list);
+/// Reads `O2` and the like.
+std::optional<Level> parseLevel(llvm::StringRef name);
+
+struct Options {
+  Level level = Level::O2;
+  /// The passes to run in place of the level's pipeline.
+  std::optional<std::vector<const Pass *>> passes = std::nullopt;
+  uint64_t seed = 0;
+  bool verifiesEach = false;
+  bool timesPasses = false;
+  /// Names of passes, or `lift`, after which the graphs are printed.
+  std::vector<std::string> printAfter = {};
+  /// Where printed graphs and times go.
+  llvm::raw_ostream *log = &llvm::errs();
+};
+
+struct Statistics {
+  uint64_t functions = 0, lifted = 0;
+  std::map<std::string, uint64_t> skipped;        ///< By reason.
+  std::vector<llvm::Function *> skippedFunctions; ///< Those that remain in the module.
+};
+
+/// Optimizes a valid module in place. Fails only if `verifiesEach` finds a fault in Weir.
+llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options);
+
+} // namespace weir

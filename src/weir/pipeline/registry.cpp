@@ -1,0 +1,54 @@
+#include "weir/pipeline/pipeline.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace weir {
+
+ArrayRef<Pass> allPasses() {
+  static const std::array passes = {
+      Pass{"simplify", "fold, number, forward loads, thread exits and drop dead nodes", simplify},
+      Pass{"inline", "simplify, and inline the calls that the cost model picks", inlineCalls},
+      Pass{"always-inline", "inline only always_inline callees, also into optnone functions", inlineMandatory},
+      Pass{"promote", "split slots and turn their pieces into values", promote},
+      Pass{"rotate", "move each loop's first test to its end", rotate},
+      Pass{"hoist", "move invariant nodes out of loops", hoist},
+      Pass{"attributes", "infer the attributes of functions and parameters", inferAttributes},
+      Pass{"library", "give declarations of library functions their known attributes", annotateLibrary},
+      Pass{"globals", "make unwritten internal variables constant, and drop stores to unread ones", refineGlobals},
+      Pass{"prune", "remove unreachable functions and variables", prune},
+      Pass{"shuffle", "put each region in a random order that its edges allow (see --seed)", shuffle},
+  };
+  return passes;
+}
+
+llvm::Expected<const Pass *> findPass(llvm::StringRef name) {
+  const Pass *pass = llvm::find_if(allPasses(), [&](const Pass &each) { return each.name == name; });
+  if (pass == allPasses().end())
+    return llvm::createStringError("unknown pass '" + name + "'; weir-opt --list-passes names them all");
+  return pass;
+}
+
+llvm::Expected<std::vector<const Pass *>> parsePasses(llvm::StringRef list) {
+  std::vector<const Pass *> passes;
+  SmallVector<llvm::StringRef, 8> names;
+  list.split(names, ',');
+  for (llvm::StringRef name : names)
+    if (name.trim() != "none")
+      if (llvm::Error error = findPass(name.trim()).moveInto(passes.emplace_back()))
+        return error;
+  return passes;
+}
+
+std::optional<Level> parseLevel(llvm::StringRef name) {
+  return llvm::StringSwitch<std::optional<Level>>(name)
+      .Case("O0", Level::O0)
+      .Case("O1", Level::O1)
+      .Case("O2", Level::O2)
+      .Case("O3", Level::O3)
+      .Case("Os", Level::Os)
+      .Case("Oz", Level::Oz)
+      .Default(std::nullopt);
+}
+
+} // namespace weir

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "weir/pipeline/pipeline.h"
+
+#include <llvm/Support/Timer.h>
+
+namespace weir {
+
+/// Runs passes, with the timing, verifying and printing that the options ask for.
+class Runner {
+public:
+  Runner(Program &program, const Options &options);
+
+  /// Runs a pass on all that it applies to, callees first.
+  void run(const Pass &pass);
+  Progress run(Pass::OnLambda pass, Symbol &lambda);
+  void run(Pass::OnGroup pass, const Group &group);
+  void run(Pass::OnProgram pass);
+  void lift();
+  void lower();
+
+  /// Prints the times. The error is the first that verifying found.
+  llvm::Error finish();
+
+  Workspace workspace;
+
+private:
+  llvm::Timer *timer(llvm::StringRef name);
+  void check(llvm::StringRef name, const Symbol &lambda);
+  void checkAll(llvm::StringRef name);
+
+  const Options &options;
+  llvm::TimerGroup timerGroup{"weir", "Weir's passes", /*PrintOnExit=*/false};
+  llvm::StringMap<llvm::Timer> timers;
+  std::string fault;
+};
+
+} // namespace weir

@@ -1,0 +1,94 @@
+#include "weir/transform/builder/memory.h"
+
+#include "weir/transform/builder/builder.h"
+
+namespace weir {
+
+/// How many accesses to one address are tried, and how many versions a walk back to one may visit.
+static constexpr unsigned maxCandidates = 4;
+static constexpr unsigned maxWalk = 64;
+
+void MemoryModel::merge(ArrayRef<Version> versions) {
+  current = versions[0];
+  if (llvm::all_equal(versions))
+    return;
+  current = history.size();
+  history.push_back({{}, SmallVector<Version, 2>(versions)});
+}
+
+void MemoryModel::openLoop(BlockId header) {
+  openLoops[header] = current = history.size();
+  history.emplace_back();
+}
+
+void MemoryModel::closeLoop(BlockId header, ArrayRef<Version> versions) {
+  if (auto loop = openLoops.find(header); loop != openLoops.end())
+    history[loop->second].before.assign(versions);
+}
+
+void MemoryModel::record(Value id) {
+  const Draft &draft = builder.draft;
+  const Node &node = draft[id];
+  if (node.effects & effect::Writes) {
+    history.push_back({id, {current}});
+    current = history.size() - 1;
+  }
+  if (node.op != Op::Load && node.op != Op::Store)
+    return;
+  Access access(draft, draft.operands(id).back());
+  uint32_t &head = latest.try_emplace({access.base, access.offset}, noIndex).first->second;
+  contents.push_back({id, draft.current(), current, head});
+  head = contents.size() - 1;
+}
+
+/// Every path back from here leads to `version`, since the access that saw it is certain to have run.
+bool MemoryModel::isUnchangedSince(Version version, const Access &access) {
+  SmallVector<Version, 16> work{current};
+  ++visits;
+  for (unsigned walked = 0; !work.empty();) {
+    Version at = work.pop_back_val();
+    Step &step = history[at];
+    if (at == version || std::exchange(step.visit, visits) == visits)
+      continue;
+    walked += step.before.size();
+    if (walked > maxWalk || step.before.empty() ||
+        (step.writer && builder.analyses.alias.mayWrite(builder.draft, step.writer, access)))
+      return false;
+    llvm::append_range(work, step.before);
+  }
+  return true;
+}
+
+Folded MemoryModel::find(const Node &node, ArrayRef<Value> operands) {
+  Draft &draft = builder.draft;
+  Access access = Access::of(draft, node, operands);
+  auto head = latest.find({access.base, access.offset});
+  if (head == latest.end())
+    return std::nullopt;
+  for (uint32_t at = head->second, tried = 0; at != noIndex && tried < maxCandidates;
+       at = contents[at].earlier, ++tried) {
+    Content content = contents[at];
+    if (!builder.hasRun(content.block))
+      continue;
+    bool wasLoaded = draft.is(content.access, Op::Load);
+    Value value = wasLoaded ? content.access : draft.operand(content.access, 0);
+    Type *type = draft.typeOf(value);
+    if (node.op == Op::Store)
+      return value == operands[0] && isUnchangedSince(content.version, access) ? Folded(Value()) : std::nullopt;
+    if (type != node.type && (wasLoaded || !llvm::CastInst::isBitCastable(type, node.type)))
+      continue;
+    if ((node.effects & effect::Reads) && !isUnchangedSince(content.version, access))
+      break;
+    if (wasLoaded)
+      intersectClaims(draft.context(), draft.edit(value), node);
+    // The next walk can stop here.
+    if (content.version != current) {
+      contents.push_back({content.access, draft.current(), current, head->second});
+      head->second = contents.size() - 1;
+    }
+    return builder.cast(Op::BitCast, value, node.type);
+  }
+  return std::nullopt;
+}
+
+} // namespace weir

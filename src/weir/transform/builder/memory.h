@@ -1,0 +1,56 @@
+// What the builder knows about memory: a history of versions, and the last accesses to each address.
+// A load reuses such an access if it is certain to have run and no write since may touch the address.
+#pragma once
+
+#include "weir/analysis/alias.h"
+#include "weir/graph/draft.h"
+
+namespace weir {
+
+class Builder;
+
+/// The outcome of a rule: nothing if it does not apply, else the node's value, which is empty for a store.
+using Folded = std::optional<Value>;
+
+class MemoryModel {
+public:
+  using Version = uint32_t;
+
+  explicit MemoryModel(Builder &builder) : builder(builder) {}
+
+  /// The value that a load would give; for a store, whether that value is there already.
+  Folded find(const Node &node, ArrayRef<Value> operands);
+  /// Notes what a new node reads or writes.
+  void record(Value node);
+
+  void merge(ArrayRef<Version> versions);
+  /// Until the loop is closed, its later iterations may have written anything.
+  void openLoop(BlockId header);
+  void closeLoop(BlockId header, ArrayRef<Version> versions);
+
+  Version current = 0;
+
+private:
+  struct Step {
+    Value writer;                   ///< Empty where paths meet.
+    SmallVector<Version, 2> before; ///< Empty for the start and for an open loop.
+    uint32_t visit = 0;
+  };
+  struct Content {
+    Value access;
+    BlockId block;
+    Version version;
+    uint32_t earlier;
+  };
+
+  bool isUnchangedSince(Version version, const Access &access);
+
+  Builder &builder;
+  SmallVector<Step, 16> history{1};
+  uint32_t visits = 0;
+  SmallVector<Content, 16> contents;
+  llvm::SmallDenseMap<std::pair<Value, int64_t>, uint32_t, 16> latest;
+  llvm::SmallDenseMap<BlockId, Version, 4> openLoops;
+};
+
+} // namespace weir

@@ -1,0 +1,54 @@
+#include "weir/transform/builder/numbering.h"
+
+#include "weir/transform/builder/builder.h"
+
+namespace weir {
+
+/// Equal nodes in sibling arms pile up under one hash. Only the latest few are tried.
+static constexpr unsigned maxCandidates = 4;
+
+void intersectClaims(Context &context, Node &kept, const Node &other) {
+  using llvm::LLVMContext;
+  kept.flags &= other.flags;
+  // With `noundef`, a wrong claim would already have been undefined where `kept` is.
+  if (kept.attachments == other.attachments || kept.metadata(LLVMContext::MD_noundef))
+    return;
+  kept.attachments = context.filter(kept.attachments, [&](unsigned kind) {
+    bool shapesValue = kind == LLVMContext::MD_range || kind == LLVMContext::MD_nonnull ||
+                       kind == LLVMContext::MD_align || kind == LLVMContext::MD_fpmath;
+    return !shapesValue || kept.metadata(kind) == other.metadata(kind);
+  });
+}
+
+static uint32_t hashOf(const Node &node, ArrayRef<Value> operands) {
+  uint64_t hash =
+      uint64_t(node.op) ^ uint64_t(node.detail) << 8 ^ uintptr_t(node.type) << 8 ^ uintptr_t(node.payload) << 16;
+  for (Value operand : operands)
+    hash = (hash ^ hash >> 32 ^ operand.raw()) * 0x9E3779B97F4A7C15;
+  return hash >> 33;
+}
+
+Value Numbering::intern(const Node &node, ArrayRef<Value> operands, llvm::function_ref<Value()> append) {
+  Draft &draft = builder.draft;
+  uint32_t memory = node.effects & effect::Reads ? builder.memory.current : 0;
+  uint32_t &head = latest.try_emplace(hashOf(node, operands), noIndex).first->second;
+  for (uint32_t at = head, tried = 0; at != noIndex && tried < maxCandidates; at = entries[at].earlier) {
+    const Entry &entry = entries[at];
+    Node &known = draft.edit(entry.node);
+    // Hashes depend on addresses. Counting only true matches keeps the output from doing so.
+    if (known.op != node.op || known.detail != node.detail || known.type != node.type ||
+        known.payload != node.payload || draft.operands(entry.node) != operands)
+      continue;
+    ++tried;
+    if (entry.memory == memory && builder.hasRun(entry.block)) {
+      intersectClaims(draft.context(), known, node);
+      return entry.node;
+    }
+  }
+  Value fresh = append();
+  entries.push_back({fresh, draft.current(), memory, head});
+  head = entries.size() - 1;
+  return fresh;
+}
+
+} // namespace weir

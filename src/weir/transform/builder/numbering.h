@@ -1,0 +1,33 @@
+// Value numbering by operands: equal operations on equal operands, and on equal memory if they read it.
+#pragma once
+
+#include "weir/graph/draft.h"
+
+namespace weir {
+
+class Builder;
+
+/// Makes `kept` claim no more than `other` does, so that it can stand for both.
+void intersectClaims(Context &context, Node &kept, const Node &other);
+
+class Numbering {
+public:
+  explicit Numbering(Builder &builder) : builder(builder) {}
+
+  /// An equal node that is certain to have run, or else the one that `append` makes.
+  Value intern(const Node &node, ArrayRef<Value> operands, llvm::function_ref<Value()> append);
+
+private:
+  struct Entry {
+    Value node;
+    BlockId block;
+    uint32_t memory;
+    uint32_t earlier; ///< The entry before with the same hash.
+  };
+
+  Builder &builder;
+  SmallVector<Entry, 32> entries;
+  llvm::SmallDenseMap<uint32_t, uint32_t, 32> latest;
+};
+
+} // namespace weir

@@ -1,0 +1,71 @@
+// Copies a graph through the builder, node by node. A pass overrides what it does differently.
+#pragma once
+
+#include "weir/transform/builder/builder.h"
+
+namespace weir {
+
+class Rewriter {
+public:
+  Rewriter(const Graph &source, Builder &builder);
+  Rewriter(const Rewriter &) = delete;
+  Rewriter &operator=(const Rewriter &) = delete;
+  virtual ~Rewriter() = default;
+
+  /// Copies the whole source as the builder's function, and seals it.
+  Graph rewrite();
+  /// Copies the whole source at the builder's position, with these values for its parameters.
+  void copy(ArrayRef<Value> arguments);
+
+protected:
+  /// Visits all nodes that can run, in order.
+  virtual void sweep();
+  /// Called for each node other than a label or a port.
+  virtual void visit(Value node);
+  /// Called for each label. Afterwards the builder is reachable if the label is.
+  virtual void visitLabel(Value label);
+  /// The node to add for one of the source.
+  virtual Node adapt(Value node) { return source[node]; }
+  /// Adds a call, or an invoke's call, and goes on after it.
+  virtual Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind);
+  /// Where an exception goes from a call or an invoke. May fill in `storage` and point to it.
+  virtual const Builder::Unwind *unwindOf(Value site, Builder::Unwind &storage);
+
+  /// What a value of the source is at the builder's position.
+  Value map(Value value);
+  /// The same if that needs no new node; else nothing.
+  Value peek(Value value) const;
+  SmallVector<Value, 8> mapOperands(Value node);
+  SmallVector<Value, 8> mapPayload(Value exit);
+  void define(Value node, Value value);
+  Label labelOf(Value label);
+  /// Drops the label that stands for one of the source, once a pass has dealt with it in its own way.
+  void forgetLabel(Value label) { labels[label] = noIndex; }
+
+  /// Lets a label's ports and straight run be defined on several paths. A later use gets the latest that ran.
+  void allowCopies(Value label);
+  /// Copies a label's straight run here, with these values for its ports. The last node is left to the caller.
+  void copyRun(Value label, ArrayRef<Value> passed);
+  /// Makes later uses of the run's values ask which copy ran last, even where this one is certain to have run.
+  void forgetCopy(Value label);
+
+  const Graph &source;
+  Builder &builder;
+
+private:
+  struct Copies {
+    std::optional<Variable> variable; ///< For a value that is used after its run.
+    BlockId block = noIndex;          ///< Where `values` has it from.
+  };
+
+  void visitDebug(Value node);
+  void visitCall(Value node);
+  void visitGamma(Value gamma);
+
+  NodeMap<Value> values;
+  NodeMap<uint32_t> labels;
+  llvm::DenseMap<Value, Copies> copies;
+  NodeMap<Value> lastUse;
+};
+
+} // namespace weir

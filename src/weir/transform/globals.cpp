@@ -1,0 +1,7 @@
+#include "weir/transform/passes.h"
+
+namespace weir {
+
+void refineGlobals(Workspace &) {}
+
+} // namespace weir

@@ -1,0 +1,225 @@
+// Inlining is the same sweep as `simplify`, which at a chosen call goes on through the callee's graph.
+// The callee's body folds with the actual arguments as it is copied, and its own calls are judged anew.
+#include "weir/transform/builder/weights.h"
+#include "weir/transform/inline/policy.h"
+#include "weir/transform/inline/relocate.h"
+#include "weir/transform/simplify.h"
+
+namespace weir {
+namespace {
+
+using llvm::Attribute;
+namespace Intrinsic = llvm::Intrinsic;
+
+/// How deep bodies nest within one sweep. Callees are finished first, so depth is rarely needed.
+constexpr unsigned maxNesting = 8;
+
+/// Sweeps a function's own graph.
+class Inliner : public Simplifier {
+public:
+  Inliner(const Graph &source, Builder &builder, InlinePolicy &policy, const Inliner *outer = nullptr,
+          bool isCold = false)
+      : Simplifier(source, builder), policy(policy), outer(outer), nesting(outer ? outer->nesting + 1 : 0),
+        isColdThroughout(isCold) {}
+
+protected:
+  Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) override;
+
+private:
+  bool isCold(Value node);
+  bool isDoomed(Value site) const;
+  bool isBeingCopied(const llvm::Function *function) const {
+    return &source.function() == function || (outer != nullptr && outer->isBeingCopied(function));
+  }
+  Value copyByValue(Value pointer, const llvm::Argument &parameter, SmallVectorImpl<Value> &temporaries);
+
+  InlinePolicy &policy;
+  const Inliner *outer;
+  unsigned nesting;
+  bool isColdThroughout;
+  NodeMap<bool> coldLabels;
+};
+
+/// Sweeps a callee's graph in place of a call.
+class Expansion final : public Inliner {
+public:
+  Expansion(const Graph &callee, Builder &builder, InlinePolicy &policy, const Inliner &caller, bool isCold,
+            const Node &call, const Builder::Unwind *unwind)
+      : Inliner(callee, builder, policy, &caller, isCold), relocator(builder.context(), call, callee.function()),
+        unwind(unwind) {}
+
+  /// Returns the callee's result. `temporaries` are slots that live just as long as the call.
+  Value expand(ArrayRef<Value> arguments, SmallVector<Value, 4> temporaries, llvm::DILocation *location) {
+    bool growsStack = false;
+    NodeMap<bool> hasMarker(source.slots().last.index(), false);
+    if (source[Graph::entry].effects & effect::Frame || !source.slots().empty())
+      for (Value node : source.all()) {
+        growsStack |= source.is(node, Op::Alloca);
+        if (source.is(node, Op::Call) && CallView(source, node).isLifetimeMarker() &&
+            hasMarker.covers(source.operand(node, 0)))
+          hasMarker[source.operand(node, 0)] = true;
+      }
+    for (Value slot : source.slots()) {
+      Inliner::visit(slot);
+      if (!hasMarker[slot])
+        mark(Intrinsic::lifetime_start, temporaries.emplace_back(map(slot)), location);
+    }
+    Type *stackType = source.layout().getAllocaPtrType(builder.context().llvm());
+    Value stack = growsStack ? builder.intrinsic(Intrinsic::stacksave, stackType, {}) : Value();
+
+    copy(arguments);
+    if (continuation) {
+      SmallVector<Value, 1> passed;
+      builder.enter(*continuation, passed);
+      result = passed.empty() ? Value() : passed[0];
+    }
+    if (builder.isReachable()) {
+      for (Value slot : temporaries)
+        mark(Intrinsic::lifetime_end, slot, location);
+      if (stack)
+        builder.intrinsic(Intrinsic::stackrestore, stackType, stack);
+    }
+    return result;
+  }
+
+private:
+  void mark(Intrinsic::ID marker, Value slot, llvm::DILocation *location) {
+    builder.location = location;
+    builder.intrinsic(marker, builder.draft.typeOf(slot), slot);
+  }
+
+  Node adapt(Value id) override {
+    Node node = source[id];
+    relocator.relocate(node);
+    return node;
+  }
+
+  void visit(Value id) override {
+    Op op = source[id].op;
+    if (op == Op::Return && !continuation && id.next() == source.all().last) {
+      // The only return: the caller's block simply goes on.
+      result = source.operands(id).empty() ? Value() : map(source.operand(id, 0));
+    } else if (op == Op::Return) {
+      continuation = continuation ? continuation : builder.addLabel();
+      builder.jump(*continuation, mapOperands(id));
+    } else if (op == Op::Resume && unwind) {
+      builder.jump(unwind->target, mapOperands(id));
+    } else if (op == Op::Debug) {
+      if (source[id].record().kind != DebugRecord::Kind::Assign && adapt(id).location)
+        Inliner::visit(id);
+    } else if (op != Op::Slot &&
+               (op != Op::Call || CallView(source, id).intrinsic() != Intrinsic::experimental_noalias_scope_decl)) {
+      Inliner::visit(id);
+    }
+  }
+
+  /// A landing pad of the callee must also stop for what the call's own pad catches.
+  const Builder::Unwind *unwindOf(Value site, Builder::Unwind &storage) override {
+    if (!Inliner::unwindOf(site, storage))
+      return unwind;
+    if (!unwind)
+      return &storage;
+    for (Value clause : unwind->clauses)
+      if (!llvm::is_contained(storage.clauses, clause))
+        storage.clauses.push_back(clause);
+    storage.pad.detail |= unwind->pad.detail;
+    return &storage;
+  }
+
+  Relocator relocator;
+  const Builder::Unwind *unwind;
+  std::optional<Label> continuation;
+  Value result;
+};
+
+bool Inliner::isCold(Value node) {
+  if (isColdThroughout)
+    return true;
+  if (coldLabels.size() == 0) {
+    coldLabels.grow(source.size(), false);
+    bool cold = false;
+    for (Value id : source.all()) {
+      Op op = source[id].op;
+      if (op == Op::Arm)
+        cold = coldLabels[id];
+      else if (op == Op::Handler || op == Op::Join)
+        cold = llvm::all_of(source.operands(id), [&](Value exit) { return coldLabels[exit]; });
+      coldLabels[id] = cold;
+      if (op == Op::Invoke || (has(op, trait::Gamma) && (cold || source[id].attachments)))
+        for (auto [arm, isRare] : llvm::zip(source.arms(id), findColdArms(source, id)))
+          coldLabels[arm] = cold || isRare;
+    }
+  }
+  return coldLabels[node];
+}
+
+bool Inliner::isDoomed(Value site) const {
+  constexpr unsigned maxNodesRead = 32;
+  Value node = site.next();
+  if (source.is(site, Op::Invoke))
+    node = source.outputs(node).last;
+  for (unsigned read = 0; read < maxNodesRead && !has(source[node].op, trait::Label | trait::Gamma | trait::End);
+       node = node.next())
+    read += source.is(node, Op::Debug) ? 0 : 1;
+  return source.is(node, Op::Unreachable);
+}
+
+Value Inliner::copyByValue(Value pointer, const llvm::Argument &parameter, SmallVectorImpl<Value> &temporaries) {
+  Context &context = builder.context();
+  Type *type = parameter.getParamByValType(), *pointerType = parameter.getType();
+  llvm::Align align = std::max(parameter.getParamAlign().valueOrOne(), context.layout.getPrefTypeAlign(type));
+  Value slot = temporaries.emplace_back(builder.slot(type, align, pointerType));
+  Type *sizeType = context.layout.getIndexType(pointerType);
+  builder.intrinsic(Intrinsic::lifetime_start, pointerType, slot);
+  builder.intrinsic(Intrinsic::memcpy, {pointerType, pointerType, sizeType},
+                    {slot, pointer, context.integer(sizeType, int64_t(context.layout.getTypeAllocSize(type))),
+                     context.boolean(false)});
+  return slot;
+}
+
+Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) {
+  Draft &draft = builder.draft;
+  auto *function = draft.constant<llvm::Function>(operands.back());
+  if (!function || function->isDeclaration() || isBeingCopied(function))
+    return builder.call(call, operands, unwind);
+  bool cold = isCold(site);
+  Symbol *callee = policy.choose({draft, call, operands, cold, isDoomed(site), outer != nullptr},
+                                 /*onlyMandatory=*/!builder.simplifies() || nesting >= maxNesting);
+  if (!callee)
+    return builder.call(call, operands, unwind);
+
+  builder.location = call.location;
+  SmallVector<Value, 8> arguments(operands.take_front(function->arg_size()));
+  SmallVector<Value, 4> temporaries;
+  for (auto [parameter, argument] : llvm::zip(function->args(), arguments)) {
+    if (parameter.hasByValAttr())
+      argument = copyByValue(argument, parameter, temporaries);
+    // A callee that does not capture an address may still keep it in memory for a while.
+    else if (Value base = parameter.getType()->isPointerTy() ? draft.addressOf(argument).base : Value();
+             draft.is(base, Op::Slot))
+      draft.edit(base).flags = 0;
+  }
+  // Where the callee's returns meet, the next sweep may thread.
+  builder.openings += callee->graph->straightRun(Graph::entry).last.next() != callee->graph->all().last ? 1 : 0;
+  return Expansion(*callee->graph, builder, policy, *this, cold, call, unwind)
+      .expand(arguments, temporaries, call.location);
+}
+
+Progress run(Workspace &workspace, Symbol &lambda, Builder::Mode mode) {
+  Builder builder(*lambda.graph, workspace.analyses, mode);
+  return Inliner(*lambda.graph, builder, *workspace.inlining).run(lambda);
+}
+
+} // namespace
+
+Progress inlineCalls(Workspace &workspace, Symbol &lambda) { return run(workspace, lambda, Builder::Mode::Simplify); }
+
+Progress inlineMandatory(Workspace &workspace, Symbol &lambda) {
+  const Graph &graph = *lambda.graph;
+  for (Value node : graph.all())
+    if (has(graph[node].op, trait::Calls) && CallView(graph, node).has(Attribute::AlwaysInline))
+      return run(workspace, lambda, Builder::Mode::Verbatim);
+  return Progress::None;
+}
+
+} // namespace weir

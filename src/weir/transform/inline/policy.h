@@ -1,0 +1,51 @@
+// Which calls are inlined.
+#pragma once
+
+#include "weir/graph/call.h"
+#include "weir/transform/passes.h"
+
+namespace weir {
+
+/// A call, with its operands as they are in the caller's draft.
+struct CallSite {
+  const NodeTable &caller;
+  const Node &node;
+  ArrayRef<Value> operands;
+  bool isCold;   ///< Its arm is almost never taken, or it handles an exception.
+  bool isDoomed; ///< Its path ends in `unreachable`.
+  bool isCopy;   ///< It came with an inlined body, so the callee's count of uses leaves it out.
+};
+
+class InlinePolicy {
+public:
+  explicit InlinePolicy(Workspace &workspace) : workspace(workspace) {}
+
+  /// Marks a lambda as optimized. Until then only `always_inline` gets it inlined.
+  void finish(const Symbol &lambda) { summaries[&lambda] = summarize(lambda); }
+
+  /// The lambda to inline at a call, or null. If there is one, the caller's attributes now allow for its body.
+  Symbol *choose(const CallSite &site, bool onlyMandatory);
+
+private:
+  struct Summary {
+    bool isPossible = true; ///< Its body means the same anywhere.
+    bool isAdvisable = true;
+    bool isStraight = true;   ///< It has no gamma or theta.
+    uint32_t vectorShare = 0; ///< In percent of its size.
+    uint64_t frameBytes = 0;
+  };
+
+  static Summary summarize(const Symbol &lambda);
+  bool isWorthwhile(const CallSite &site, const Symbol &callee, const Summary &summary) const;
+  bool mergeAttributes(llvm::Function &caller, const llvm::Function &callee, bool isMandatory);
+
+  Workspace &workspace;
+  llvm::DenseMap<const Symbol *, Summary> summaries;
+  struct Merged {
+    bool areCompatible;
+    std::optional<llvm::AttributeSet> attributes;
+  };
+  llvm::DenseMap<std::pair<llvm::AttributeSet, llvm::AttributeSet>, Merged> merges;
+};
+
+} // namespace weir

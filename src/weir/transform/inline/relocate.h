@@ -1,0 +1,27 @@
+#pragma once
+
+#include "weir/graph/node.h"
+
+namespace weir {
+
+/// Adapts a callee's nodes to one place where they are inlined: locations get the call as their
+/// `inlinedAt`, and what identifies one activation or one loop is dropped or made anew.
+class Relocator {
+public:
+  Relocator(Context &context, const Node &call, const llvm::Function &callee);
+
+  void relocate(Node &node);
+
+private:
+  llvm::DILocation *relocate(llvm::DILocation *location);
+  llvm::MDNode *renewLoopId(llvm::MDNode *id);
+
+  Context &context;
+  llvm::DILocation *site;
+  bool calleeHasLocations;
+  llvm::DILocation *inlinedAt = nullptr;
+  llvm::DenseMap<const llvm::MDNode *, llvm::MDNode *> chains;
+  llvm::DenseMap<llvm::DILocation *, llvm::DILocation *> locations;
+};
+
+} // namespace weir

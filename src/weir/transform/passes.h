@@ -1,0 +1,49 @@
+// The passes. Each has one name, in its file, its flag, its tests and the manual.
+#pragma once
+
+#include "weir/analysis/analyses.h"
+#include "weir/graph/program.h"
+
+namespace weir {
+
+enum class Level : uint8_t { O0, O1, O2, O3, Os, Oz };
+
+class InlinePolicy;
+
+/// What the passes of one run share.
+struct Workspace {
+  Workspace(Program &program, Level level, uint64_t seed);
+  ~Workspace();
+
+  Program &program;
+  Level level;
+  uint64_t seed;
+  Analyses analyses;
+  std::unique_ptr<InlinePolicy> inlining;
+};
+
+/// What a pass did to a lambda.
+enum class Progress : uint8_t {
+  None,    ///< The graph is untouched.
+  Settled, ///< Another sweep is unlikely to find more.
+  Open,    ///< It uncovered facts that only the next sweep can use.
+};
+
+// Passes on one lambda.
+Progress simplify(Workspace &workspace, Symbol &lambda);
+Progress inlineCalls(Workspace &workspace, Symbol &lambda);
+Progress promote(Workspace &workspace, Symbol &lambda);
+Progress rotate(Workspace &workspace, Symbol &lambda);
+Progress hoist(Workspace &workspace, Symbol &lambda);
+Progress shuffle(Workspace &workspace, Symbol &lambda);
+
+/// Inlines only `always_inline` callees and changes nothing else: all that `optnone` allows.
+Progress inlineMandatory(Workspace &workspace, Symbol &lambda);
+
+// Passes on a group of lambdas whose callees are done, and on the whole program.
+void inferAttributes(Workspace &workspace, const Group &group);
+void annotateLibrary(Workspace &workspace);
+void refineGlobals(Workspace &workspace);
+void prune(Workspace &workspace);
+
+} // namespace weir

@@ -1,0 +1,17 @@
+// Values seen as runs of bytes in memory order, for accesses that do not match a slot's pieces.
+#pragma once
+
+#include "weir/transform/builder/builder.h"
+
+namespace weir {
+
+/// The value of `type` that the bytes of `whole` hold from `offset` on.
+Value extractBytes(Builder &builder, Value whole, uint64_t offset, Type *type);
+
+/// `whole` with the bytes from `offset` on replaced by those of `part`.
+Value insertBytes(Builder &builder, Value whole, uint64_t offset, Value part);
+
+/// The value of `type` whose bytes are all `byte`.
+Value repeatByte(Builder &builder, Value byte, Type *type);
+
+} // namespace weir

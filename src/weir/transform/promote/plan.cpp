@@ -1,0 +1,302 @@
+// A slot can be taken apart if its address only ever feeds loads, stores, copies and fills at constant
+// offsets. It is cut wherever an access begins or ends, except inside one whose type cannot be cut.
+#include "weir/transform/promote/plan.h"
+
+#include "weir/graph/call.h"
+
+namespace weir {
+
+/// A slot that is accessed in more distinct ways stays in memory.
+static constexpr size_t maxSlices = 256;
+/// How far along a chain of copies one slot's cuts are passed on in one run of the pass.
+static constexpr unsigned maxCopyRounds = 4;
+/// The widest integer that stands for a piece.
+static constexpr uint64_t maxIntegerBytes = 16;
+/// SSA can be quadratic. The operands of new ports are limited to a multiple of the graph's size.
+static constexpr uint64_t portOperandsPerNode = 12, portOperandsAtLeast = 4096;
+
+class Planner {
+public:
+  Planner(const Graph &graph, PromotionPlan &plan) : graph(graph), plan(plan), slots(graph.slots().size()) {}
+
+  void run() {
+    for (Value node : NodeRange{graph.slots().first, graph.all().last})
+      visit(node);
+    for (Slot &slot : slots)
+      tidy(slot);
+    for (unsigned round = 0; round < maxCopyRounds && shareCuts(); ++round) {
+    }
+    budget = portOperandsPerNode * graph.size() + portOperandsAtLeast;
+    for (auto [index, slot] : llvm::enumerate(slots)) {
+      SmallVector<Piece, 2> &pieces = plan.pieces[index];
+      if (!slot.escapes && !slot.isRead)
+        pieces.push_back({0, slot.size, Piece::Fate::Unused});
+      else if (slot.escapes || slot.isIndexed || !cut(slot, graph[graph.slots()[index]].elementType(), pieces) ||
+               !fitsBudget(slot, index))
+        pieces.clear();
+      plan.isEmpty &= pieces.empty();
+    }
+  }
+
+private:
+  struct Slice {
+    uint64_t begin, end;
+    Type *type; ///< Null for a copy or a fill.
+    bool reads, writes;
+    uint32_t rank = 0; ///< Breaks ties in sorting.
+  };
+  struct Slot {
+    uint64_t size = 0;
+    bool escapes = false, isIndexed = false, isRead = false;
+    SmallVector<Slice, 4> slices;
+    SmallVector<Value, 4> writers;
+    Value firstAccess, lastAccess;
+  };
+  struct Copy {
+    PromotionPlan::Position to, from;
+    uint64_t bytes;
+  };
+
+  PromotionPlan::Position positionOf(Value pointer) const {
+    return pointer.isNode() ? plan.positions[pointer] : PromotionPlan::Position();
+  }
+
+  void escape(Value pointer) {
+    if (uint32_t slot = positionOf(pointer).slot; slot != noIndex)
+      slots[slot].escapes = true;
+  }
+
+  void access(Value node, Value pointer, std::optional<uint64_t> bytes, Type *type, bool writes) {
+    PromotionPlan::Position at = positionOf(pointer);
+    if (at.slot == noIndex)
+      return;
+    Slot &slot = slots[at.slot];
+    slot.isRead |= !writes;
+    slot.firstAccess = std::min(slot.firstAccess, node);
+    slot.lastAccess = node;
+    if (writes)
+      slot.writers.push_back(node);
+    if (!at.isExact || !bytes || at.offset < 0 || *bytes == 0 || *bytes > slot.size ||
+        uint64_t(at.offset) > slot.size - *bytes)
+      slot.isIndexed = true;
+    else
+      slot.slices.push_back({uint64_t(at.offset), at.offset + *bytes, type, !writes, writes});
+  }
+
+  void visit(Value id) {
+    const Node &node = graph[id];
+    ArrayRef<Value> in = graph.operands(id);
+    switch (node.op) {
+    case Op::Slot: {
+      uint32_t index = id.index() - graph.slots().first.index();
+      plan.positions[id].slot = index;
+      slots[index].size = graph.sizeOfObject(id).value_or(0);
+      slots[index].escapes = !graph.sizeOfObject(id);
+      return;
+    }
+    case Op::Gep:
+      if (node.type->isVectorTy())
+        return escape(in[0]);
+      if (PromotionPlan::Position &position = plan.positions[id] = positionOf(in[0]); position.slot != noIndex) {
+        Address step = graph.addressOf(id, /*maxDepth=*/1);
+        position.isExact &= step.isExact;
+        position.offset += step.offset;
+      }
+      return;
+    case Op::Load:
+      return access(id, in[0], graph.storeSize(node.type), node.type, false);
+    case Op::Store:
+      escape(in[0]);
+      return access(id, in[1], graph.storeSize(graph.typeOf(in[0])), graph.typeOf(in[0]), true);
+    case Op::Debug:
+      return;
+    case Op::Port:
+      // A loop's port may name a pointer that comes later.
+      for (Value operand : in)
+        for (escape(operand); operand > id && graph.is(operand, Op::Gep); escape(operand))
+          operand = graph.operand(operand, 0);
+      return;
+    default:
+      if (node.op != Op::Call || !visitIntrinsic(id))
+        for (Value operand : in)
+          escape(operand);
+    }
+  }
+
+  bool visitIntrinsic(Value id) {
+    CallView call(graph, id);
+    ArrayRef<Value> in = graph.operands(id);
+    if (call.isLifetimeMarker())
+      return true;
+    if ((!call.isCopy() && !call.isFill()) || !graph.isZero(in[3]) || call.hasBundles())
+      return false;
+    const APInt *length = graph.integer(in[2]);
+    std::optional<uint64_t> bytes = length ? length->tryZExtValue() : std::nullopt;
+    PromotionPlan::Position to = positionOf(in[0]), from = positionOf(in[1]);
+    if (call.isCopy() && to.slot == from.slot)
+      return false;
+    access(id, in[0], bytes, nullptr, true);
+    access(id, in[1], bytes, nullptr, false);
+    if (bytes && to.slot != noIndex && from.slot != noIndex)
+      copies.push_back({to, from, *bytes});
+    return true;
+  }
+
+  /// Sorts the slices and merges equal ones. Types are never compared by address, which would vary between runs.
+  static void tidy(Slot &slot) {
+    if (slot.escapes || slot.isIndexed)
+      return;
+    for (auto [position, slice] : llvm::enumerate(slot.slices))
+      slice.rank = position;
+    llvm::sort(slot.slices, [](const Slice &a, const Slice &b) {
+      return std::tie(a.begin, a.end, a.rank) < std::tie(b.begin, b.end, b.rank);
+    });
+    size_t kept = 0;
+    for (const Slice &slice : slot.slices) {
+      auto sameRange = llvm::reverse(MutableArrayRef(slot.slices).take_front(kept));
+      auto twin = llvm::find_if(sameRange, [&](const Slice &other) {
+        return other.begin != slice.begin || other.end != slice.end || other.type == slice.type;
+      });
+      if (twin != sameRange.end() && twin->begin == slice.begin && twin->end == slice.end) {
+        twin->reads |= slice.reads;
+        twin->writes |= slice.writes;
+      } else {
+        slot.slices[kept++] = slice;
+      }
+    }
+    slot.slices.truncate(kept);
+    slot.isIndexed = kept > maxSlices;
+  }
+
+  /// Cuts both ends of each copy alike, so that it becomes moves of values. Returns whether anything changed.
+  bool shareCuts() {
+    bool changed = false;
+    for (const Copy &copy : copies)
+      for (auto [to, from] : {std::pair(copy.to, copy.from), std::pair(copy.from, copy.to)}) {
+        Slot &target = slots[to.slot];
+        const Slot &origin = slots[from.slot];
+        if (target.escapes || target.isIndexed || origin.escapes || origin.isIndexed)
+          continue;
+        size_t before = target.slices.size();
+        for (const Slice &slice : origin.slices)
+          if (slice.type && slice.begin >= uint64_t(from.offset) && slice.end <= from.offset + copy.bytes)
+            target.slices.push_back(
+                {slice.begin - from.offset + to.offset, slice.end - from.offset + to.offset, slice.type, false, false});
+        tidy(target);
+        changed |= target.slices.size() != before;
+      }
+    return changed;
+  }
+
+  bool isCuttable(Type *type) const {
+    return !type || (type->isIntegerTy() && graph.layout().typeSizeEqualsStoreSize(type));
+  }
+
+  bool convertsToInteger(Type *type) const {
+    const llvm::DataLayout &layout = graph.layout();
+    return layout.typeSizeEqualsStoreSize(type) && !type->isX86_FP80Ty() &&
+           (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ||
+            (type->isPointerTy() && !layout.isNonIntegralPointerType(type)));
+  }
+
+  /// The scalar that the slot's own type has at exactly these bytes, or null.
+  Type *declaredAt(Type *type, uint64_t offset, uint64_t bytes) const {
+    APInt rest(64, offset);
+    while (type->isAggregateType() && graph.layout().getGEPIndexForOffset(type, rest)) {
+    }
+    return rest.isZero() && type->isSingleValueType() && convertsToInteger(type) && graph.storeSize(type) == bytes
+               ? type
+               : nullptr;
+  }
+
+  /// Decides a piece's fate from the slices that overlap it. Returns false if no type suits them all.
+  bool decide(Piece &piece, const Slot &slot, Type *declared) const {
+    bool isRead = false, isWritten = false, isTyped = false, allConvert = true, allAlike = true;
+    uint64_t bytes = piece.end - piece.begin;
+    for (const Slice &slice : slot.slices) {
+      if (slice.end <= piece.begin || slice.begin >= piece.end)
+        continue;
+      isRead |= slice.reads;
+      isWritten |= slice.writes;
+      bool isWhole = slice.begin == piece.begin && slice.end == piece.end;
+      if (!slice.type) {
+        allAlike &= slice.begin <= piece.begin && slice.end >= piece.end && !slice.writes;
+        continue;
+      }
+      isTyped = true;
+      allConvert &= convertsToInteger(slice.type);
+      allAlike &= isWhole && (!piece.type || piece.type == slice.type);
+      if (isWhole && (!piece.type || piece.type->isIntegerTy() || slice.type->isVectorTy()))
+        piece.type = slice.type;
+    }
+    piece.fate = Piece::Fate::Value;
+    if (!isTyped && (!isRead || !isWritten))
+      piece.fate = Piece::Fate::Unused;
+    else if (!isTyped && !(piece.type = declaredAt(declared, piece.begin, bytes)) &&
+             (bytes > 8 || !llvm::isPowerOf2_64(bytes)))
+      piece.fate = Piece::Fate::Memory;
+    else if (!piece.type && bytes <= maxIntegerBytes)
+      piece.type = Type::getIntNTy(graph.context().llvm(), bytes * 8);
+    return piece.fate != Piece::Fate::Value || (piece.type != nullptr && (allConvert || allAlike));
+  }
+
+  bool cut(const Slot &slot, Type *declared, SmallVectorImpl<Piece> &pieces) const {
+    SmallVector<uint64_t, 16> cuts{0, slot.size};
+    for (const Slice &slice : slot.slices)
+      cuts.append({slice.begin, slice.end});
+    llvm::sort(cuts);
+    cuts.erase(llvm::unique(cuts), cuts.end());
+    for (const Slice &slice : slot.slices)
+      if (!isCuttable(slice.type))
+        llvm::erase_if(cuts, [&](uint64_t at) { return slice.begin < at && at < slice.end; });
+    for (auto [begin, end] : llvm::zip(cuts, llvm::drop_begin(cuts)))
+      if (!decide(pieces.emplace_back(Piece{begin, end, Piece::Fate::Unused}), slot, declared))
+        return false;
+    return pieces.size() > 1 || pieces[0].fate != Piece::Fate::Memory;
+  }
+
+  /// A slot may need a port at each label of each node around a write, up to one that holds all its accesses.
+  bool fitsBudget(const Slot &slot, uint32_t index) {
+    charged.grow(graph.size(), noIndex);
+    uint64_t cost = 0;
+    for (Value writer : slot.writers)
+      for (Value region = graph.regionOf(writer); region != Graph::entry && cost <= budget;
+           region = graph.regionOf(region)) {
+        Value owner = graph.ownerOf(region);
+        bool holdsAll =
+            graph.region(region).contains(slot.firstAccess) && graph.region(region).contains(slot.lastAccess);
+        if ((holdsAll && region != owner) || std::exchange(charged[owner], index) == index)
+          break;
+        cost += exitsInto(owner);
+        if (holdsAll)
+          break;
+      }
+    bool fits = cost <= budget;
+    // A slot that does not fit pays a little too, so that trying cannot be quadratic.
+    budget -= fits ? cost : budget / 2;
+    return fits;
+  }
+
+  uint32_t exitsInto(Value structure) {
+    auto [count, isNew] = exitCounts.try_emplace(structure, graph.operands(graph.joinOf(structure)).size());
+    if (isNew)
+      for (Value label = graph.is(structure, Op::Theta) ? structure : structure.next(); !graph.is(label, Op::Join);
+           label = graph.region(label).last)
+        count->second += graph.operands(label).size();
+    return count->second + 1;
+  }
+
+  const Graph &graph;
+  PromotionPlan &plan;
+  SmallVector<Slot, 8> slots;
+  SmallVector<Copy, 4> copies;
+  uint64_t budget = 0;
+  NodeMap<uint32_t> charged;
+  llvm::DenseMap<Value, uint32_t> exitCounts;
+};
+
+PromotionPlan::PromotionPlan(const Graph &graph) : pieces(graph.slots().size()), positions(graph.size()) {
+  Planner(graph, *this).run();
+}
+
+} // namespace weir

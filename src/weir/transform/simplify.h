@@ -1,0 +1,35 @@
+// The builder's clean-up, plus the rules that need to see the source ahead of the sweep:
+//  - an exit to a short run whose gamma it decides gets its own copy of the run (threading);
+//  - a gamma whose arms are a few harmless nodes becomes selects;
+//  - an invoke whose clean-up only resumes becomes a call.
+#pragma once
+
+#include "weir/analysis/pointers.h"
+#include "weir/transform/builder/rewriter.h"
+#include "weir/transform/passes.h"
+
+namespace weir {
+
+class Simplifier : public Rewriter {
+public:
+  Simplifier(const Graph &source, Builder &builder);
+
+  /// Replaces a lambda's graph, which must be the source, by its copy.
+  Progress run(Symbol &lambda);
+
+protected:
+  void visit(Value node) override;
+  Node adapt(Value node) override;
+  const Builder::Unwind *unwindOf(Value site, Builder::Unwind &storage) override;
+
+private:
+  bool thread(Value exit);
+  bool decidesGamma(Value label, ArrayRef<Value> passed, unsigned budget) const;
+  Value predict(Value value, Value label, ArrayRef<Value> passed, unsigned depth) const;
+  bool flatten(Value gamma);
+  bool onlyResumes(Value arm) const;
+
+  std::optional<PointerUses> pointers;
+};
+
+} // namespace weir

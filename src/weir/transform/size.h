@@ -1,0 +1,13 @@
+#pragma once
+
+#include "weir/graph/node.h"
+
+namespace weir {
+
+/// Roughly how many machine instructions a node costs. Every size limit is in this unit.
+unsigned sizeOf(const NodeTable &table, Value node);
+
+/// The call itself, its arguments, and five for the registers that it clobbers.
+constexpr unsigned sizeOfCall(size_t arguments) { return 1 + arguments + 5; }
+
+} // namespace weir

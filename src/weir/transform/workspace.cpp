@@ -1,0 +1,12 @@
+#include "weir/transform/inline/policy.h"
+#include "weir/transform/passes.h"
+
+namespace weir {
+
+Workspace::Workspace(Program &program, Level level, uint64_t seed)
+    : program(program), level(level), seed(seed), analyses(program.context.module),
+      inlining(std::make_unique<InlinePolicy>(*this)) {}
+
+Workspace::~Workspace() = default;
+
+} // namespace weir

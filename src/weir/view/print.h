@@ -1,0 +1,13 @@
+// The graph as text, for people. docs/architecture.md explains the notation.
+#pragma once
+
+#include "weir/graph/program.h"
+
+namespace weir {
+
+void print(llvm::raw_ostream &out, const Graph &graph);
+
+/// Prints the imports, deltas and lambdas, each after what it refers to, with recursion groups marked.
+void print(llvm::raw_ostream &out, Program &program);
+
+} // namespace weir
