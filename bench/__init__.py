@@ -1,0 +1,1 @@
+"""Measures Weir beside LLVM 22. README.md explains the commands and the figures."""
