@@ -15,6 +15,6 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
 add_subdirectory(src)
-if(WEIR_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+if(WEIR_TESTS)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,1 @@
+"""The test suites. README.md describes them."""

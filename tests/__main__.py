@@ -1,0 +1,126 @@
+"""Runs the test suites against a build, and ends with the line `N passed, N failed`."""
+
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bench.conformance import Subject, check_all, check_cases, usable_cores
+from bench.scaling import measure
+from bench.shapes import SHAPES
+
+from . import random_cfg
+
+TESTS = Path(__file__).parent
+LIT = "/usr/lib/llvm-22/bin/lit"
+
+
+class CaseRun(NamedTuple):
+    folder: str
+    options: str | None  # for weir-opt alone; None compiles with weir-cc -O2
+    may_miss: int  # how many cases may fall short of their AT-MOST lines
+
+
+CASE_RUNS = [
+    CaseRun("traps", None, may_miss=0),
+    CaseRun("traps", "-O2", may_miss=0),
+    CaseRun("traps", "--passes=shuffle", may_miss=0),
+    CaseRun("core", "-O2", may_miss=9),
+    CaseRun("missed", "-O2", may_miss=56),
+]
+SHAPE_SIZE = 40
+RANDOM_SEEDS = range(20)
+
+# A suite yields a title and the counts of outcomes for each of its runs.
+Runs = Iterator[tuple[str, Counter[str]]]
+
+
+def weir_opt(build: Path, options: str) -> list[str]:
+    return [str(build / "bin/weir-opt"), *options.split(), "--verify-each"]
+
+
+def run_framework(command: Callable[[Path], list[str]], verdicts: Callable[[Any], list[bool]]) -> Counter[str]:
+    """Runs a framework that writes a JSON report. Its output is shown only if something failed."""
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report.json")
+        result = subprocess.run(command(report), stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        found = verdicts(json.loads(report.read_text())) if report.exists() else []
+    counts = Counter("passed" if verdict else "failed" for verdict in found)
+    if result.returncode or not found:
+        print(result.stdout.decode(errors="replace"), flush=True)
+        counts["failed"] = max(counts["failed"], 1)
+    return counts
+
+
+def unit(build: Path) -> Runs:
+    yield "unit", run_framework(
+        lambda report: [str(build / "bin/weir-unit-tests"), "--gtest_brief=1", f"--gtest_output=json:{report}"],
+        lambda report: ["failures" not in test for suite in report["testsuites"] for test in suite["testsuite"]])
+
+
+def lit(build: Path) -> Runs:
+    yield "lit", run_framework(
+        lambda report: [LIT, "-sv", f"-j{usable_cores()}", f"-Dbuild={build}", "-o", str(report), str(TESTS / "lit")],
+        lambda report: [test["code"] == "PASS" for test in report["tests"]])
+
+
+def cases(build: Path) -> Runs:
+    cc, cxx = (shlex.quote(str(build / "bin" / name)) for name in ("weir-cc", "weir-c++"))
+    for folder, options, may_miss in CASE_RUNS:
+        subject = Subject(options and shlex.join(weir_opt(build, options)), cc=cc, cxx=cxx)
+        counts = check_cases(TESTS / "cases" / folder, subject, lists_misses=may_miss == 0)
+        missed = counts["missed"]
+        counts.update(passed=min(missed, may_miss), failed=max(missed - may_miss, 0))
+        title = f"cases/{folder}, " + (f"weir-opt {options}" if options else "weir-cc -O2")
+        yield title + (f" ({missed} miss a bound, {may_miss} may)" if missed or may_miss else ""), counts
+
+
+def shapes(build: Path) -> Runs:
+    for options in ("--passes=none", "-O2"):
+        tool = weir_opt(build, options)
+        yield f"shapes, weir-opt {options}", check_all(
+            list(SHAPES), str, lambda shape, place: measure(shape, SHAPE_SIZE, tool, place))
+
+
+def random(build: Path) -> Runs:
+    for options in ("--passes=none", "--passes=shuffle", "--passes=promote,shuffle,rotate,hoist,simplify", "-O2"):
+        tool = weir_opt(build, options)
+        yield f"random, weir-opt {options}", check_all(
+            RANDOM_SEEDS, lambda seed: f"python3 -m tests.random_cfg {seed}",
+            lambda seed, place: random_cfg.check(seed, [*tool, f"--seed={seed}"], place))
+
+
+def summary(counts: Counter[str]) -> str:
+    return f"{counts['passed']} passed, {counts['failed']} failed"
+
+
+def main() -> int:
+    suites = {suite.__name__: suite for suite in (unit, lit, cases, shapes, random)}
+    parser = ArgumentParser(prog="./dev test", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(suites)} (default: all)")
+    parser.add_argument("--build", type=Path, default=TESTS.parent / "build", help="the folder with bin/ and lib/")
+    options = parser.parse_args()
+    for name in options.suites:
+        if name not in suites:
+            parser.error(f"unknown suite '{name}'; choose from {', '.join(suites)}")
+
+    total: Counter[str] = Counter()
+    for name in options.suites or suites:
+        for title, counts in suites[name](options.build.resolve()):
+            print(f"{title}: {summary(counts)}", flush=True)
+            total += counts
+    print(summary(total))
+    return 1 if total["failed"] else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except FileNotFoundError as error:
+        sys.exit(f"tests: {error}")
