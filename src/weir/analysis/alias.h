@@ -1,52 +1,46 @@
-// Whether two accesses can touch the same bytes.
+// The one interface for "can these touch the same bytes?". It asks, cheapest first: offsets from one
+// base, distinct objects and what has escaped by then, type tags, alias scopes, points-to sets, and
+// what each function does to private globals.
 //
-// A query compares the two as they are within one iteration of every loop around both. It also holds
-// across iterations if one of the two addresses is invariant in those loops.
+// Two accesses are compared within one iteration of each loop, unless one says `crossesIterations`.
 #pragma once
 
-#include "weir/graph/node.h"
-
-#include <llvm/Support/ModRef.h>
-
-#include <memory>
+#include "weir/analysis/access.h"
+#include "weir/analysis/analyses.h"
+#include "weir/analysis/pointers.h"
+#include "weir/analysis/points_to.h"
 
 namespace weir {
 
-/// Some bytes of memory.
-struct Access {
-  static constexpr uint64_t anywhere = ~uint64_t(0);
-
-  /// With `bytes` of `anywhere`, any part of the object that the pointer is in.
-  Access(const NodeTable &table, Value pointer, uint64_t bytes = anywhere, llvm::MDNode *typeTag = nullptr);
-  /// What a load or store touches.
-  static Access of(const NodeTable &table, const Node &node, ArrayRef<Value> operands);
-  static Access of(const NodeTable &table, Value node) { return of(table, table[node], table.operands(node)); }
-
-  Value object;   ///< What the pointer is derived from, as far back as can be seen.
-  Value base;     ///< The pointer without its last constant offset...
-  int64_t offset; ///< ...which is this.
-  uint64_t bytes;
-  llvm::MDNode *typeTag;
-};
-
-class AliasAnalysis {
+class Aliases {
 public:
-  AliasAnalysis();
-  ~AliasAnalysis();
+  /// For a draft: knows only which slots never escape.
+  Aliases(const NodeTable &table, Analyses &analyses) : table(table), analyses(analyses) {}
+  /// For a finished graph: also knows from where on each object has escaped.
+  static Aliases of(const Graph &graph, Analyses &analyses);
 
-  bool mayAlias(const NodeTable &table, const Access &a, const Access &b);
-  /// What a node may do to the bytes, of the things that `wanted` asks about.
-  bool mayAccess(const NodeTable &table, Value node, const Access &access, llvm::ModRefInfo wanted);
-  bool mayWrite(const NodeTable &table, Value node, const Access &access) {
-    return mayAccess(table, node, access, llvm::ModRefInfo::Mod);
-  }
+  bool mayAlias(const Access &a, const Access &b) const;
+  /// Whether a node may do to the bytes any of what `wanted` asks about.
+  bool mayAccess(Value node, const Access &access, llvm::ModRefInfo wanted) const;
+  bool mayWrite(Value node, const Access &access) const { return mayAccess(node, access, llvm::ModRefInfo::Mod); }
+  bool mayRead(Value node, const Access &access) const { return mayAccess(node, access, llvm::ModRefInfo::Ref); }
+
+  /// Whether the function itself allocates the object, and nothing else can know its address when `at` runs.
+  bool isPrivate(Value object, Value at) const;
+  /// Whether all that a pointer may point to is constant memory.
+  bool isConstant(Value pointer) const { return pointsTo && pointsTo->isConstant(pointer); }
 
 private:
-  bool typesMayAlias(llvm::MDNode *a, llvm::MDNode *b);
-  bool callMayAccess(const NodeTable &table, Value node, const Access &access, llvm::ModRefInfo wanted);
+  enum class Origin : uint8_t;
+  Origin originOf(Value object) const;
+  bool hasEscaped(Value object, Value at) const;
+  bool areDistinct(Value a, Value b) const;
+  bool callMayAccess(Value node, const Access &access, llvm::ModRefInfo wanted) const;
 
-  struct TypeRules;
-  std::unique_ptr<TypeRules> typeRules;
+  const NodeTable &table;
+  Analyses &analyses;
+  std::optional<PointerUses> uses;
+  std::optional<PointsTo> pointsTo;
 };
 
 } // namespace weir

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "weir/analysis/alias.h"
+#include "weir/analysis/globals.h"
+#include "weir/analysis/tags.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 
@@ -8,9 +9,12 @@ namespace weir {
 
 /// The analyses that hold for a whole module.
 struct Analyses {
-  explicit Analyses(const llvm::Module &module) : library(module.getTargetTriple()) {}
+  Analyses(const llvm::Module &module, bool isThorough) : isThorough(isThorough), library(module.getTargetTriple()) {}
 
-  AliasAnalysis alias;
+  /// Whether the analyses that are too slow for `-O2` run.
+  bool isThorough;
+  TagRules tags;
+  GlobalFacts globals;
   llvm::TargetLibraryInfoImpl library;
 };
 

@@ -1,17 +1,30 @@
 #include "weir/analysis/pointers.h"
 
+#include "weir/analysis/allocation.h"
 #include "weir/graph/call.h"
 
 namespace weir {
 
 using llvm::ModRefInfo;
 
-PointerUses::PointerUses(const Graph &graph) : roots(graph.size()), summaries(graph.slots().last.index()) {
+PointerUses::PointerUses(const Graph &graph) : roots(graph.size()), summaries(graph.size()) {
   findRoots(graph);
-  for (Value user : graph.all())
-    for (auto [position, operand] : llvm::enumerate(graph.operands(user)))
-      if (Value root = rootOf(operand))
-        visitUse(graph, user, position, root);
+  SmallVector<Value, 8> thetas;
+  for (Value user : graph.all()) {
+    while (!thetas.empty() && !graph.region(thetas.back()).contains(user))
+      thetas.pop_back();
+    if (graph.is(user, Op::Theta))
+      thetas.push_back(user);
+    if (has(graph[user].op, trait::Label))
+      continue;
+    for (auto [position, operand] : llvm::enumerate(graph.operands(user))) {
+      Value root = rootOf(operand);
+      if (!root || !visitUse(graph, user, position, root) || summaries[root].isCaptured())
+        continue;
+      const Value *outermost = llvm::upper_bound(thetas, root);
+      summaries[root].capturedFrom = outermost == thetas.end() ? user : *outermost;
+    }
+  }
 }
 
 void PointerUses::findRoots(const Graph &graph) {
@@ -23,7 +36,7 @@ void PointerUses::findRoots(const Graph &graph) {
       if (!node.type || !node.type->isPointerTy())
         continue;
       ArrayRef<Value> sources = graph.operands(id);
-      if (node.op == Op::Slot || node.op == Op::Parameter) {
+      if (node.op == Op::Parameter || isOwnObject(graph, id)) {
         roots[id] = id;
       } else if (node.op == Op::Gep) {
         roots[id] = rootOf(sources[0]);
@@ -47,38 +60,36 @@ void PointerUses::findRoots(const Graph &graph) {
   }
 }
 
-void PointerUses::visitUse(const Graph &graph, Value user, unsigned position, Value root) {
-  Summary &summary = summaries[root];
+/// Returns whether the use captures the address.
+bool PointerUses::visitUse(const Graph &graph, Value user, unsigned position, Value root) {
+  ModRefInfo &access = summaries[root].access;
   switch (graph[user].op) {
   case Op::Debug:
-    return;
+    return false;
   case Op::Gep:
   case Op::Port:
   case Op::Select:
-    summary.isCaptured |= roots[user] != root;
-    return;
+    return roots[user] != root;
   case Op::ICmp:
-    // A comparison gives nobody access to a slot. For a parameter, LLVM's `captures` counts it.
-    summary.isCaptured |= graph.is(root, Op::Parameter);
-    return;
+    // A comparison gives nobody access to an object. For a parameter, LLVM's `captures` counts it.
+    return graph.is(root, Op::Parameter);
   case Op::Load:
-    summary.access |= ModRefInfo::Ref;
-    return;
+    access |= ModRefInfo::Ref;
+    return false;
   case Op::Store:
-    summary.access |= ModRefInfo::Mod;
-    summary.isCaptured |= position == 0;
-    return;
+    access |= ModRefInfo::Mod;
+    return position == 0;
   case Op::Call:
   case Op::Invoke: {
     CallView call(graph, user);
-    if (position >= call.arguments().size() || call.captures(position))
-      summary.isCaptured = true;
-    else
-      summary.access |= call.accessThrough(position) & call.memory().getModRef(llvm::IRMemLocation::ArgMem);
-    return;
+    if (position >= call.arguments().size())
+      return true;
+    access |= call.accessThrough(position) & call.memory().getModRef(llvm::IRMemLocation::ArgMem);
+    return call.captures(position) &&
+           (graph.is(root, Op::Parameter) || Allocation(graph, user).kind != Allocation::Kind::Free);
   }
   default:
-    summary.isCaptured = true;
+    return true;
   }
 }
 

@@ -1,4 +1,4 @@
-// What a function does with the addresses of its slots and with its pointer parameters.
+// What a function does with the addresses of what it allocates, and with its pointer parameters.
 #pragma once
 
 #include "weir/graph/graph.h"
@@ -12,18 +12,22 @@ public:
   explicit PointerUses(const Graph &graph);
 
   struct Summary {
-    /// It may be stored, converted, returned or passed to a call that keeps it. `access` is incomplete then.
-    bool isCaptured = false;
+    /// From this node on, the address may have been stored, converted, returned or kept by a call.
+    /// For a capture in a loop, that is from the loop's start on. Empty if it never is.
+    Value capturedFrom = {};
+    /// Incomplete if it is captured.
     llvm::ModRefInfo access = llvm::ModRefInfo::NoModRef;
+
+    bool isCaptured() const { return bool(capturedFrom); }
   };
 
-  /// The slot or parameter that a pointer is certainly derived from, or nothing.
+  /// The allocation or parameter that a pointer is certainly derived from, or nothing.
   Value rootOf(Value pointer) const { return pointer.isNode() ? roots[pointer] : Value(); }
   const Summary &operator[](Value root) const { return summaries[root]; }
 
 private:
   void findRoots(const Graph &graph);
-  void visitUse(const Graph &graph, Value user, unsigned position, Value root);
+  bool visitUse(const Graph &graph, Value user, unsigned position, Value root);
 
   NodeMap<Value> roots;
   NodeMap<Summary> summaries;

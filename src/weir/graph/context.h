@@ -46,6 +46,10 @@ inline llvm::MDNode *lookUp(const Attachments *attachments, unsigned kind) {
   return nullptr;
 }
 
+inline bool isAliasScope(unsigned kind) {
+  return kind == llvm::LLVMContext::MD_alias_scope || kind == llvm::LLVMContext::MD_noalias;
+}
+
 /// A call's special state. Its operands are the arguments, the bundles' inputs, then the callee.
 struct CallShape {
   struct Bundle {

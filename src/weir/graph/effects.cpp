@@ -23,8 +23,9 @@ bool impliesUndefinedBehaviour(unsigned kind) {
   }
 }
 
-bool isAlwaysReadable(const NodeTable &table, Value pointer, uint64_t bytes, llvm::Align align) {
+bool isAlwaysReadable(const NodeTable &table, Value pointer, int64_t offset, uint64_t bytes, llvm::Align align) {
   Address address = table.addressOf(pointer);
+  address.offset += offset;
   if (!address.isExact || address.offset < 0)
     return false;
   std::optional<uint64_t> size = table.sizeOfObject(address.base);
@@ -34,6 +35,7 @@ bool isAlwaysReadable(const NodeTable &table, Value pointer, uint64_t bytes, llv
                                       : table.constant(address.base)->getPointerAlignment(table.layout());
   } else if (table.is(address.base, Op::Parameter)) {
     const llvm::Argument *argument = table.function().getArg(table[address.base].detail);
+    // Like LLVM, take this to hold for the whole call.
     size = argument->getDereferenceableBytes();
     baseAlign = argument->getParamAlign().valueOrOne();
   }
@@ -42,14 +44,14 @@ bool isAlwaysReadable(const NodeTable &table, Value pointer, uint64_t bytes, llv
 
 static Effects effectsOfLoad(const NodeTable &table, const Node &load, Value pointer) {
   Value base = table.addressOf(pointer).base;
-  if (!base.isConstant() && !table.is(base, Op::Slot))
-    return effect::Reads | effect::Guarded;
   auto *global = table.constant<llvm::GlobalVariable>(base);
-  Effects effects = global && global->isConstant() ? 0 : effect::Reads;
+  Effects effects = (global && global->isConstant()) || (load.flags & flag::constantMemory) ? 0 : effect::Reads;
+  if (!base.isConstant() && !table.is(base, Op::Slot) && !table.is(base, Op::Parameter))
+    return effects | effect::Guarded;
   std::optional<uint64_t> bytes = table.storeSize(load.type);
   bool claims =
       llvm::any_of(entriesOf(load.attachments), [](auto entry) { return impliesUndefinedBehaviour(entry.first); });
-  if (claims || !bytes || !isAlwaysReadable(table, pointer, *bytes, load.align()))
+  if (claims || !bytes || !isAlwaysReadable(table, pointer, 0, *bytes, load.align()))
     effects |= effect::Guarded;
   return effects;
 }

@@ -8,8 +8,8 @@ namespace weir {
 /// The effects of `node` on `operands`: its row in the trait table, relaxed by what they prove.
 Effects effectsOf(const NodeTable &table, const Node &node, ArrayRef<Value> operands);
 
-/// Whether `bytes` at a pointer can be read, at an alignment, at any point of the function.
-bool isAlwaysReadable(const NodeTable &table, Value pointer, uint64_t bytes, llvm::Align align);
+/// Whether `bytes` at an offset from a pointer can be read, at an alignment, at any point of the function.
+bool isAlwaysReadable(const NodeTable &table, Value pointer, int64_t offset, uint64_t bytes, llvm::Align align);
 
 /// Whether a wrong claim by this kind of metadata is undefined behaviour, and not just poison.
 bool impliesUndefinedBehaviour(unsigned metadataKind);

@@ -92,11 +92,23 @@ public:
     return is(split, Op::FrameSplit) ? outputs(split) : NodeRange{split, split};
   }
   /// The nodes after a label and its outputs, up to the first gamma, theta or end, which is `last`.
-  NodeRange straightRun(Value label) const {
-    NodeRange run{outputs(label).last, outputs(label).last};
-    while (!has((*this)[run.last].op, trait::Label | trait::Gamma | trait::End))
-      run.last = run.last.next();
-    return run;
+  NodeRange straightRun(Value label) const { return {outputs(label).last, links[label.index()].run}; }
+  /// The label whose straight run holds a node or ends with it. For a theta, that of the run before it.
+  Value runOf(Value node) const {
+    Value before = node.previous();
+    return has((*this)[before].op, trait::Label) ? before : links[before.index()].run;
+  }
+  /// The nodes that end the runs from which a label is reached, by column.
+  ArrayRef<Value> predecessors(Value label) const {
+    return is(label, Op::Arm) ? ArrayRef(links[label.index()].partner) : operands(label);
+  }
+  /// The labels that are reached from the node that ends a run.
+  SmallVector<Value, 2> successors(Value last) const {
+    if (has((*this)[last].op, trait::Gamma))
+      return arms(last);
+    if (is(last, Op::Exit) || is(last, Op::Theta))
+      return {is(last, Op::Exit) ? targetOf(last) : last};
+    return {};
   }
   /// The exit that a label leads straight to, with only debug records on the way; else nothing.
   Value immediateExit(Value label) const {
@@ -106,6 +118,8 @@ public:
     return is(node, Op::Exit) ? node : Value();
   }
 
+  /// Whether there is no gamma or theta.
+  bool isStraight() const { return straightRun(entry).last.next() == all().last; }
   bool hasLoops() const { return thetaCount != 0; }
 
 private:
@@ -114,6 +128,7 @@ private:
 
   struct Links {
     Value region, partner, end, join;
+    Value run; ///< For a label, the last node of its run; else the label of the node's run.
   };
   SmallVector<StateEdges, 0> edges;
   SmallVector<Links, 0> links;

@@ -86,6 +86,8 @@ namespace flag {
 enum : uint8_t { NUW = 1, NSW = 2, Exact = 1, Disjoint = 1, NonNegative = 1, SameSign = 1 };
 /// On a slot: its address is never stored, converted or passed to a call that may keep it.
 inline constexpr uint8_t uncaptured = 1;
+/// On a load: nothing ever writes what it reads, though its address does not show that.
+inline constexpr uint8_t constantMemory = 1;
 } // namespace flag
 
 } // namespace weir

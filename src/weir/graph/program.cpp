@@ -66,7 +66,7 @@ void Symbol::freeBody() {
 
 Program::Program(llvm::Module &module) : context(module) {
   for (llvm::GlobalValue &global : module.global_values())
-    index[&global] = &symbols.emplace_back(global);
+    add(global);
 }
 
 void Program::addReferences(Symbol &user, llvm::Value *operand) {

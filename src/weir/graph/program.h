@@ -51,6 +51,8 @@ public:
 
   Symbol *symbolOf(const llvm::GlobalValue *global) const { return index.lookup(global); }
 
+  /// Gives a global that a pass has made its symbol.
+  Symbol &add(llvm::GlobalValue &global) { return *(index[&global] = &symbols.emplace_back(global)); }
   void updateReferences(Symbol &symbol);
   /// Drops a symbol's body and references. Lowering erases it from the module.
   static void remove(Symbol &symbol);

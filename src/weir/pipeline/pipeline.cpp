@@ -14,17 +14,26 @@ static void optimizeLambda(Runner &runner, Symbol &lambda) {
     runner.run(inlineMandatory, lambda);
     return;
   }
-  Progress progress = runner.run(inlineCalls, lambda);
-  for (unsigned round = 0; round < maxRounds; ++round) {
-    bool wasPromoted = runner.run(promote, lambda) != Progress::None;
-    if (!wasPromoted && (progress != Progress::Open || round > 1))
-      break;
+  // Returns whether the last pass left something for another sweep.
+  auto runAll = [&](std::initializer_list<Pass::OnLambda> passes) {
+    bool isOpen = false;
+    for (Pass::OnLambda pass : passes)
+      isOpen |= runner.run(pass, lambda) == Progress::Open;
+    return isOpen;
+  };
+  bool isOpen = runAll({inlineCalls});
+  for (unsigned round = 0; round < maxRounds && (runAll({promote}) || (isOpen && round < 2)); ++round) {
     runner.workspace.program.updateReferences(lambda);
-    progress = runner.run(inlineCalls, lambda);
+    isOpen = runAll({inlineCalls});
   }
-  if (runner.run(rotate, lambda) == Progress::Open)
-    runner.run(simplify, lambda);
-  runner.run(hoist, lambda);
+  if (runAll({carry, rotate}))
+    runAll({simplify});
+  runAll({hoist});
+  if (runAll({forward, makeTables, carry}))
+    runAll({simplify});
+  if (runAll({dissolveObjects, promote}))
+    runAll({simplify});
+  runAll({removeDeadStores, hoistCommon});
 }
 
 /// Frees the internal functions that have just lost their last use, so that their calls no longer count.

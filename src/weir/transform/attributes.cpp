@@ -35,7 +35,7 @@ public:
       attributes = attributes.addFnAttribute(context, Attribute::NoReturn);
     for (Value parameter : graph.outputs(Graph::entry)) {
       const llvm::Argument &argument = *graph.function().getArg(graph[parameter].detail);
-      if (!argument.getType()->isPointerTy() || pointers[parameter].isCaptured || argument.hasInAllocaAttr() ||
+      if (!argument.getType()->isPointerTy() || pointers[parameter].isCaptured() || argument.hasInAllocaAttr() ||
           argument.hasPreallocatedAttr())
         continue;
       llvm::AttrBuilder learned(context);
@@ -50,7 +50,7 @@ public:
 private:
   MemoryEffects effectsAt(Value pointer, ModRefInfo access) const {
     Value root = pointers.rootOf(pointer);
-    if (root)
+    if (graph.is(root, Op::Slot) || graph.is(root, Op::Parameter))
       return graph.is(root, Op::Slot) ? MemoryEffects::none() : MemoryEffects::argMemOnly(access);
     auto *global = graph.constant<llvm::GlobalVariable>(graph.addressOf(pointer).base);
     if (global && global->isConstant())

@@ -1,7 +1,14 @@
+// Finds out how internal variables are used. Those that nothing writes become constant memory here;
+// the builder then folds loads of unwritten bytes and drops stores that nothing reads.
 #include "weir/transform/passes.h"
 
 namespace weir {
 
-void refineGlobals(Workspace &) {}
+void refineGlobals(Workspace &workspace) {
+  workspace.analyses.globals.analyze(workspace.program);
+  for (llvm::GlobalVariable &global : workspace.program.context.module.globals())
+    if (workspace.analyses.globals.isNeverWritten(&global))
+      global.setConstant(true);
+}
 
 } // namespace weir

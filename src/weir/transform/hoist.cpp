@@ -1,6 +1,7 @@
 // Invariant motion. A node leaves a theta if its operands are defined outside it, nothing in the body
-// may write what it reads, and it is safe there: it has no guard, its guard is the theta's own entry,
-// or it is a load that is safe everywhere once it makes no claims.
+// may write what it reads, and it is safe there: its guard is the theta's own entry, or the rule
+// of guards.h allows it.
+#include "weir/analysis/guards.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
@@ -19,7 +20,8 @@ struct Motion {
 
 class MotionPlan {
 public:
-  MotionPlan(const Graph &graph, AliasAnalysis &alias) : motions(graph.size()), graph(graph), alias(alias) {
+  MotionPlan(const Graph &graph, Analyses &analyses)
+      : motions(graph.size()), graph(graph), aliases(Aliases::of(graph, analyses)), guards(graph) {
     for (Value node : graph.all())
       if ((graph[node].effects & effect::Writes) && !has(graph[node].op, trait::Label))
         writers.push_back(node);
@@ -54,12 +56,8 @@ private:
     if (!graph.is(node, Op::Load) || inside.size() > maxWriters)
       return true;
     Access access = Access::of(graph, node);
-    return llvm::any_of(inside, [&](Value writer) { return alias.mayWrite(graph, writer, access); });
-  }
-
-  bool isSafeEverywhere(Value node) const {
-    std::optional<uint64_t> bytes = graph.is(node, Op::Load) ? graph.storeSize(graph[node].type) : std::nullopt;
-    return bytes && isAlwaysReadable(graph, graph.operand(node, 0), *bytes, graph[node].align());
+    access.crossesIterations = true;
+    return llvm::any_of(inside, [&](Value writer) { return aliases.mayWrite(writer, access); });
   }
 
   void plan(Value node) {
@@ -69,18 +67,19 @@ private:
       if (!llvm::all_of(graph.operands(node), [&](Value operand) { return isDefinedOutside(operand, theta); }))
         break;
       bool isSpeculated = guard && guard != theta;
-      if ((isSpeculated && !isSafeEverywhere(node)) ||
+      if ((isSpeculated && !guards.isSafeAt(node, theta)) ||
           ((graph[node].effects & effect::Reads) && readsWhatIsWritten(node, theta)))
         break;
       motion = {theta, motion.dropsClaims || isSpeculated};
-      guard = guard == theta ? graph.states(theta).guard : Value();
+      guard = guard ? graph.states(theta).guard : Value();
     }
     if (motion.theta)
       before[motion.theta].push_back(node);
   }
 
   const Graph &graph;
-  AliasAnalysis &alias;
+  Aliases aliases;
+  Guards guards;
   SmallVector<Value, 32> writers;
   SmallVector<Value, 8> thetas;
 };
@@ -105,9 +104,11 @@ private:
 
   Node adapt(Value id) override {
     Node node = source[id];
+    // Alias scopes that are declared in the loop do not hold before it.
+    if (plan.motions[id].theta)
+      node.attachments = builder.context().filter(node.attachments, [](unsigned kind) { return !isAliasScope(kind); });
     if (plan.motions[id].dropsClaims)
-      node.attachments =
-          builder.context().filter(node.attachments, [](unsigned kind) { return !impliesUndefinedBehaviour(kind); });
+      node = withoutClaims(builder.context(), node);
     // Stepping would otherwise jump into the loop's body before it starts.
     if (plan.motions[id].theta && node.op != Op::Call)
       node.location = nullptr;
@@ -123,7 +124,7 @@ Progress hoist(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (!graph.hasLoops() || callsReturnsTwice(graph))
     return Progress::None;
-  MotionPlan plan(graph, workspace.analyses.alias);
+  MotionPlan plan(graph, workspace.analyses);
   if (plan.before.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses);

@@ -35,6 +35,12 @@ Progress inlineCalls(Workspace &workspace, Symbol &lambda);
 Progress promote(Workspace &workspace, Symbol &lambda);
 Progress rotate(Workspace &workspace, Symbol &lambda);
 Progress hoist(Workspace &workspace, Symbol &lambda);
+Progress hoistCommon(Workspace &workspace, Symbol &lambda);
+Progress forward(Workspace &workspace, Symbol &lambda);
+Progress removeDeadStores(Workspace &workspace, Symbol &lambda);
+Progress carry(Workspace &workspace, Symbol &lambda);
+Progress dissolveObjects(Workspace &workspace, Symbol &lambda);
+Progress makeTables(Workspace &workspace, Symbol &lambda);
 Progress shuffle(Workspace &workspace, Symbol &lambda);
 
 /// Inlines only `always_inline` callees and changes nothing else: all that `optnone` allows.

@@ -26,7 +26,7 @@ Progress Simplifier::run(Symbol &lambda) {
 
 Node Simplifier::adapt(Value id) {
   Node node = source[id];
-  if (node.op == Op::Slot && pointers && !(*pointers)[id].isCaptured)
+  if (node.op == Op::Slot && pointers && !(*pointers)[id].isCaptured())
     node.flags |= flag::uncaptured;
   return node;
 }

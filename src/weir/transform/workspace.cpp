@@ -4,7 +4,7 @@
 namespace weir {
 
 Workspace::Workspace(Program &program, Level level, uint64_t seed)
-    : program(program), level(level), seed(seed), analyses(program.context.module),
+    : program(program), level(level), seed(seed), analyses(program.context.module, level == Level::O3),
       inlining(std::make_unique<InlinePolicy>(*this)) {}
 
 Workspace::~Workspace() = default;

@@ -106,7 +106,12 @@ private:
       if (takes & effect::Guarded)
         edges.guard = current.guard;
     }
-    graph.links.push_back({region, {}, {}, {}});
+    Value id = Value::node(graph.size());
+    if (node.op == Op::Theta || has(node.op, trait::Gamma | trait::End))
+      graph.links[runLabel.index()].run = id;
+    graph.links.push_back({region, {}, {}, {}, has(node.op, trait::Label) ? id.next() : runLabel});
+    if (has(node.op, trait::Label))
+      runLabel = id;
     return graph.push(node, operands);
   }
 
@@ -262,7 +267,7 @@ private:
   SmallVector<StructureInfo, 8> structures;
   uint32_t nodeCount = 0;
   StateEdges current;
-  Value region, split;
+  Value region, runLabel, split;
 };
 
 Graph emit(const Draft &draft, const Layout &layout, const Liveness &liveness) {

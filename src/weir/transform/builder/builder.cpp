@@ -87,6 +87,15 @@ Value Builder::offset(Value pointer, int64_t bytes, llvm::GEPNoWrapFlags flags) 
              {pointer, context().integer(draft.layout().getIndexType(type), bytes)});
 }
 
+Value Builder::pointerTo(const LinearAddress &address) {
+  Value pointer = address.base;
+  Type *type = draft.typeOf(pointer);
+  if (address.index)
+    pointer = add({.op = Op::Gep, .type = type, .payload = strideType(context(), address.scale), .location = location},
+                  {pointer, resize(address.index, draft.layout().getIndexType(type), address.extension)});
+  return offset(pointer, address.offset, llvm::GEPNoWrapFlags::none());
+}
+
 Value Builder::load(Type *type, Value pointer, llvm::Align align, const Attachments *attachments) {
   return add(
       {.op = Op::Load, .detail = llvm::Log2(align), .type = type, .location = location, .attachments = attachments},
@@ -103,11 +112,26 @@ Value Builder::slot(Type *type, llvm::Align align, Type *pointerType) {
              context().integer(APInt(32, 1)));
 }
 
-Value Builder::intrinsic(llvm::Intrinsic::ID id, ArrayRef<Type *> overloads, ArrayRef<Value> given) {
+void Builder::transfer(llvm::Intrinsic::ID id, Aligned to, Aligned from, Value length) {
+  llvm::AttributeList attributes;
+  SmallVector<Type *, 3> overloads;
+  for (auto [position, end] : {std::pair(0U, to), std::pair(1U, from)}) {
+    if (!draft.typeOf(end.pointer)->isPointerTy())
+      continue;
+    overloads.push_back(draft.typeOf(end.pointer));
+    attributes = attributes.addParamAttribute(context().llvm(), position,
+                                              llvm::Attribute::getWithAlignment(context().llvm(), end.align));
+  }
+  overloads.push_back(draft.typeOf(length));
+  intrinsic(id, overloads, {to.pointer, from.pointer, length, context().boolean(false)}, attributes);
+}
+
+Value Builder::intrinsic(llvm::Intrinsic::ID id, ArrayRef<Type *> overloads, ArrayRef<Value> given,
+                         llvm::AttributeList attributes) {
   llvm::Function *callee = llvm::Intrinsic::getOrInsertDeclaration(&context().module, id, overloads);
   SmallVector<Value, 4> operands(given);
   operands.push_back(context().constant(callee));
-  const CallShape *shape = context().callShape({callee->getFunctionType(), {}, callee->getCallingConv(), {}});
+  const CallShape *shape = context().callShape({callee->getFunctionType(), attributes, callee->getCallingConv(), {}});
   return add({.op = Op::Call, .type = callee->getReturnType(), .payload = shape, .location = location}, operands);
 }
 

@@ -5,7 +5,7 @@
 // Labels are entered in an order in which all jumps to a label come first, except those that repeat a loop.
 #pragma once
 
-#include "weir/analysis/analyses.h"
+#include "weir/analysis/alias.h"
 #include "weir/graph/draft.h"
 #include "weir/graph/tree.h"
 #include "weir/transform/builder/facts.h"
@@ -26,6 +26,7 @@ public:
 
   Draft draft;
   Analyses &analyses;
+  Aliases aliases{draft, analyses};
   Context &context() const { return draft.context(); }
   bool simplifies() const { return mode == Mode::Simplify; }
 
@@ -42,10 +43,19 @@ public:
   Value select(Value condition, Value ifTrue, Value ifFalse);
   Value negate(Value condition) { return binary(Op::Xor, condition, context().integer(draft.typeOf(condition), -1)); }
   Value offset(Value pointer, int64_t bytes, llvm::GEPNoWrapFlags flags = llvm::GEPNoWrapFlags::inBounds());
+  /// A pointer with this address, whose base and index are values of the draft.
+  Value pointerTo(const LinearAddress &address);
   Value load(Type *type, Value pointer, llvm::Align align, const Attachments *attachments = nullptr);
   void store(Value value, Value pointer, llvm::Align align, const Attachments *attachments = nullptr);
   Value slot(Type *type, llvm::Align align, Type *pointerType);
-  Value intrinsic(llvm::Intrinsic::ID id, ArrayRef<Type *> overloads, ArrayRef<Value> arguments);
+  Value intrinsic(llvm::Intrinsic::ID id, ArrayRef<Type *> overloads, ArrayRef<Value> arguments,
+                  llvm::AttributeList attributes = {});
+  struct Aligned {
+    Value pointer;
+    llvm::Align align;
+  };
+  /// A `memcpy`, a `memmove`, or a `memset` with the byte as `from`.
+  void transfer(llvm::Intrinsic::ID id, Aligned to, Aligned from, Value length);
   llvm::DILocation *location = nullptr;
 
   /// False after a jump, a branch or an end, until a label that was jumped to is entered.

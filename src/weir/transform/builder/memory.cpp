@@ -35,24 +35,30 @@ void MemoryModel::record(Value id) {
   }
   if (node.op != Op::Load && node.op != Op::Store)
     return;
-  Access access(draft, draft.operands(id).back());
-  uint32_t &head = latest.try_emplace({access.base, access.offset}, noIndex).first->second;
+  uint32_t &head = latest.try_emplace(keyOf(LinearAddress(draft, draft.operands(id).back())), noIndex).first->second;
   contents.push_back({id, draft.current(), current, head});
   head = contents.size() - 1;
 }
 
-/// Every path back from here leads to `version`, since the access that saw it is certain to have run.
-bool MemoryModel::isUnchangedSince(Version version, const Access &access) {
+/// Every path back from here leads to the content's version, since the access that saw it is certain to have run.
+bool MemoryModel::stillHolds(const Content &content, Value value, Access access, llvm::Align align) {
+  const Draft &draft = builder.draft;
+  // Naturally aligned accesses of one size are the same or disjoint: storing the value again cannot change it.
+  auto restores = [&](Value writer) {
+    return draft.is(writer, Op::Store) && draft.operand(writer, 0) == value &&
+           std::min(align, draft[writer].align()).value() >= access.bytes;
+  };
+  access.crossesIterations = !openLoops.empty();
   SmallVector<Version, 16> work{current};
   ++visits;
   for (unsigned walked = 0; !work.empty();) {
     Version at = work.pop_back_val();
     Step &step = history[at];
-    if (at == version || std::exchange(step.visit, visits) == visits)
+    if (at == content.version || std::exchange(step.visit, visits) == visits)
       continue;
     walked += step.before.size();
     if (walked > maxWalk || step.before.empty() ||
-        (step.writer && builder.analyses.alias.mayWrite(builder.draft, step.writer, access)))
+        (step.writer && !restores(step.writer) && builder.aliases.mayWrite(step.writer, access)))
       return false;
     llvm::append_range(work, step.before);
   }
@@ -62,7 +68,7 @@ bool MemoryModel::isUnchangedSince(Version version, const Access &access) {
 Folded MemoryModel::find(const Node &node, ArrayRef<Value> operands) {
   Draft &draft = builder.draft;
   Access access = Access::of(draft, node, operands);
-  auto head = latest.find({access.base, access.offset});
+  auto head = latest.find(keyOf(access));
   if (head == latest.end())
     return std::nullopt;
   for (uint32_t at = head->second, tried = 0; at != noIndex && tried < maxCandidates;
@@ -73,11 +79,15 @@ Folded MemoryModel::find(const Node &node, ArrayRef<Value> operands) {
     bool wasLoaded = draft.is(content.access, Op::Load);
     Value value = wasLoaded ? content.access : draft.operand(content.access, 0);
     Type *type = draft.typeOf(value);
-    if (node.op == Op::Store)
-      return value == operands[0] && isUnchangedSince(content.version, access) ? Folded(Value()) : std::nullopt;
+    if (node.op == Op::Store) {
+      // A store of the same bits may still change the memory's type.
+      bool repeats = value == operands[0] && draft[content.access].metadata(llvm::LLVMContext::MD_tbaa) ==
+                                                 node.metadata(llvm::LLVMContext::MD_tbaa);
+      return repeats && stillHolds(content, value, access, node.align()) ? Folded(Value()) : std::nullopt;
+    }
     if (type != node.type && (wasLoaded || !llvm::CastInst::isBitCastable(type, node.type)))
       continue;
-    if ((node.effects & effect::Reads) && !isUnchangedSince(content.version, access))
+    if ((node.effects & effect::Reads) && !stillHolds(content, value, access, node.align()))
       break;
     if (wasLoaded)
       intersectClaims(draft.context(), draft.edit(value), node);

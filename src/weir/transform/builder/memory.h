@@ -2,7 +2,7 @@
 // A load reuses such an access if it is certain to have run and no write since may touch the address.
 #pragma once
 
-#include "weir/analysis/alias.h"
+#include "weir/analysis/access.h"
 #include "weir/graph/draft.h"
 
 namespace weir {
@@ -43,13 +43,17 @@ private:
     uint32_t earlier;
   };
 
-  bool isUnchangedSince(Version version, const Access &access);
+  using Key = std::tuple<Value, Value, int64_t, int64_t>;
+  static Key keyOf(const LinearAddress &at) {
+    return {at.base, at.index, at.offset, !at.index ? 0 : at.extension == Op::SExt ? at.scale : -at.scale};
+  }
+  bool stillHolds(const Content &content, Value value, Access access, llvm::Align align);
 
   Builder &builder;
   SmallVector<Step, 16> history{1};
   uint32_t visits = 0;
   SmallVector<Content, 16> contents;
-  llvm::SmallDenseMap<std::pair<Value, int64_t>, uint32_t, 16> latest;
+  llvm::SmallDenseMap<Key, uint32_t, 16> latest;
   llvm::SmallDenseMap<BlockId, Version, 4> openLoops;
 };
 

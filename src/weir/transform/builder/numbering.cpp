@@ -7,19 +7,6 @@ namespace weir {
 /// Equal nodes in sibling arms pile up under one hash. Only the latest few are tried.
 static constexpr unsigned maxCandidates = 4;
 
-void intersectClaims(Context &context, Node &kept, const Node &other) {
-  using llvm::LLVMContext;
-  kept.flags &= other.flags;
-  // With `noundef`, a wrong claim would already have been undefined where `kept` is.
-  if (kept.attachments == other.attachments || kept.metadata(LLVMContext::MD_noundef))
-    return;
-  kept.attachments = context.filter(kept.attachments, [&](unsigned kind) {
-    bool shapesValue = kind == LLVMContext::MD_range || kind == LLVMContext::MD_nonnull ||
-                       kind == LLVMContext::MD_align || kind == LLVMContext::MD_fpmath;
-    return !shapesValue || kept.metadata(kind) == other.metadata(kind);
-  });
-}
-
 static uint32_t hashOf(const Node &node, ArrayRef<Value> operands) {
   uint64_t hash =
       uint64_t(node.op) ^ uint64_t(node.detail) << 8 ^ uintptr_t(node.type) << 8 ^ uintptr_t(node.payload) << 16;

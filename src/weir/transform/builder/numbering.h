@@ -2,13 +2,11 @@
 #pragma once
 
 #include "weir/graph/draft.h"
+#include "weir/transform/builder/shape.h"
 
 namespace weir {
 
 class Builder;
-
-/// Makes `kept` claim no more than `other` does, so that it can stand for both.
-void intersectClaims(Context &context, Node &kept, const Node &other);
 
 class Numbering {
 public:

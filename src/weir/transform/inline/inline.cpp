@@ -171,9 +171,8 @@ Value Inliner::copyByValue(Value pointer, const llvm::Argument &parameter, Small
   Value slot = temporaries.emplace_back(builder.slot(type, align, pointerType));
   Type *sizeType = context.layout.getIndexType(pointerType);
   builder.intrinsic(Intrinsic::lifetime_start, pointerType, slot);
-  builder.intrinsic(Intrinsic::memcpy, {pointerType, pointerType, sizeType},
-                    {slot, pointer, context.integer(sizeType, int64_t(context.layout.getTypeAllocSize(type))),
-                     context.boolean(false)});
+  builder.transfer(Intrinsic::memcpy, {slot, align}, {pointer, {}},
+                   context.integer(sizeType, int64_t(context.layout.getTypeAllocSize(type))));
   return slot;
 }
 
@@ -200,7 +199,7 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
       draft.edit(base).flags = 0;
   }
   // Where the callee's returns meet, the next sweep may thread.
-  builder.openings += callee->graph->straightRun(Graph::entry).last.next() != callee->graph->all().last ? 1 : 0;
+  builder.openings += callee->graph->isStraight() ? 0 : 1;
   return Expansion(*callee->graph, builder, policy, *this, cold, call, unwind)
       .expand(arguments, temporaries, call.location);
 }

@@ -25,7 +25,6 @@ InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
     const Node &node = graph[id];
     size += sizeOf(graph, id);
     vectors += node.type && node.type->isVectorTy() ? 1 : 0;
-    summary.isStraight &= node.op != Op::Arm && node.op != Op::Theta;
     summary.isAdvisable &= node.op != Op::Alloca && !node.isMustTail();
     if (node.op == Op::Slot)
       summary.frameBytes = llvm::SaturatingAdd(summary.frameBytes, graph.sizeOfObject(id).value_or(0));
@@ -110,9 +109,9 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, cons
     growth = smallGrowth;
   else if (function.hasFnAttribute(Attribute::InlineHint))
     growth = hintedGrowth;
-  int bonusPercent = (summary.isStraight ? 50 : 0) + (summary.vectorShare > 50   ? 150
-                                                      : summary.vectorShare > 10 ? 75
-                                                                                 : 0);
+  int bonusPercent = (callee.graph->isStraight() ? 50 : 0) + (summary.vectorShare > 50   ? 150
+                                                              : summary.vectorShare > 10 ? 75
+                                                                                         : 0);
   growth = site.isDoomed ? 0 : growth + growth * bonusPercent / 100;
   if (function.hasLocalLinkage() && callee.uses == 1 && !site.isCopy && !site.isDoomed)
     growth += maxMovedSize;

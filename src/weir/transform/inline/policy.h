@@ -30,7 +30,6 @@ private:
   struct Summary {
     bool isPossible = true; ///< Its body means the same anywhere.
     bool isAdvisable = true;
-    bool isStraight = true;   ///< It has no gamma or theta.
     uint32_t vectorShare = 0; ///< In percent of its size.
     uint64_t frameBytes = 0;
   };

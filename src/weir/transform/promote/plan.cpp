@@ -3,6 +3,7 @@
 #include "weir/transform/promote/plan.h"
 
 #include "weir/graph/call.h"
+#include "weir/transform/builder/bytes.h"
 
 namespace weir {
 
@@ -192,19 +193,13 @@ private:
     return !type || (type->isIntegerTy() && graph.layout().typeSizeEqualsStoreSize(type));
   }
 
-  bool convertsToInteger(Type *type) const {
-    const llvm::DataLayout &layout = graph.layout();
-    return layout.typeSizeEqualsStoreSize(type) && !type->isX86_FP80Ty() &&
-           (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ||
-            (type->isPointerTy() && !layout.isNonIntegralPointerType(type)));
-  }
-
   /// The scalar that the slot's own type has at exactly these bytes, or null.
   Type *declaredAt(Type *type, uint64_t offset, uint64_t bytes) const {
     APInt rest(64, offset);
     while (type->isAggregateType() && graph.layout().getGEPIndexForOffset(type, rest)) {
     }
-    return rest.isZero() && type->isSingleValueType() && convertsToInteger(type) && graph.storeSize(type) == bytes
+    return rest.isZero() && type->isSingleValueType() && convertsToInteger(graph.layout(), type) &&
+                   graph.storeSize(type) == bytes
                ? type
                : nullptr;
   }
@@ -224,7 +219,7 @@ private:
         continue;
       }
       isTyped = true;
-      allConvert &= convertsToInteger(slice.type);
+      allConvert &= convertsToInteger(graph.layout(), slice.type);
       allAlike &= isWhole && (!piece.type || piece.type == slice.type);
       if (isWhole && (!piece.type || piece.type->isIntegerTy() || slice.type->isVectorTy()))
         piece.type = slice.type;

@@ -1,9 +1,9 @@
 // Turns slots into values. Each piece of the plan becomes a variable of the draft; sealing makes the ports.
 #include "weir/graph/call.h"
 #include "weir/graph/describe.h"
+#include "weir/transform/builder/bytes.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
-#include "weir/transform/promote/bytes.h"
 #include "weir/transform/promote/plan.h"
 
 namespace weir {
@@ -178,7 +178,9 @@ private:
       if (to.is(Fate::Unused) || from.is(Fate::Unused))
         continue;
       if (to.is(Fate::Memory) && from.is(Fate::Memory)) {
-        transferMemory(call, to, from, bytes);
+        builder.transfer(CallView(source, call).intrinsic(), {to.pointer, to.align},
+                         {fills ? map(source.operand(call, 1)) : from.pointer, from.align},
+                         builder.context().integer(source.typeOf(source.operand(call, 2)), int64_t(bytes)));
         continue;
       }
       Type *type = integerOf(bytes);
@@ -206,23 +208,6 @@ private:
         return builder.context().with(nullptr, llvm::LLVMContext::MD_tbaa,
                                       dyn_cast_if_present<llvm::MDNode>(fields->getOperand(i + 2)));
     return nullptr;
-  }
-
-  void transferMemory(Value call, const Spot &to, const Spot &from, uint64_t bytes) {
-    Context &context = builder.context();
-    Node node = source[call];
-    CallShape shape = node.call();
-    shape.attributes = {};
-    for (auto [argument, spot] : {std::pair(0U, to), std::pair(1U, from)})
-      if (spot.pointer)
-        shape.attributes = shape.attributes.addParamAttribute(
-            context.llvm(), argument, llvm::Attribute::getWithAlignment(context.llvm(), spot.align));
-    node.payload = context.callShape(shape);
-    node.attachments = nullptr;
-    node.detail = llvm::CallInst::TCK_None;
-    ArrayRef<Value> in = source.operands(call);
-    builder.add(node, {to.pointer, from.pointer ? from.pointer : map(in[1]),
-                       context.integer(source.typeOf(in[2]), int64_t(bytes)), in[3], in[4]});
   }
 
   const PromotionPlan &plan;

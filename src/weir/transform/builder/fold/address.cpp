@@ -3,6 +3,8 @@
 #include "weir/graph/effects.h"
 #include "weir/transform/builder/fold/fold.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
+
 namespace weir {
 
 using llvm::GEPNoWrapFlags;
@@ -10,7 +12,7 @@ using llvm::GEPNoWrapFlags;
 /// A struct with more fields is loaded and stored whole.
 static constexpr unsigned maxFieldsSplit = 8;
 
-static Type *strideType(Context &context, uint64_t bytes) {
+Type *strideType(Context &context, uint64_t bytes) {
   Type *byte = Type::getInt8Ty(context.llvm());
   return bytes == 1 ? byte : llvm::ArrayType::get(byte, bytes);
 }
@@ -50,27 +52,32 @@ Folded foldAddress(Builder &builder, Node &node, Operands &operands) {
   // Each partial sum of a GEP obeys its flags, so each step may keep them.
   GEPNoWrapFlags flags = GEPNoWrapFlags::fromRaw(node.flags);
   Value pointer = operands[0];
-  for (auto [position, index] : llvm::enumerate(llvm::drop_begin(operands))) {
-    const APInt *constant = draft.integer(index);
-    if (auto *record = position > 0 ? dyn_cast<llvm::StructType>(indexed) : nullptr) {
-      unsigned field = constant->getZExtValue();
-      pointer = builder.offset(pointer, int64_t(layout.getStructLayout(record)->getElementOffset(field)), flags);
-      indexed = record->getElementType(field);
-      continue;
-    }
-    bool isLane = position > 0 && indexed->isVectorTy();
-    indexed = position > 0 ? llvm::GetElementPtrInst::getTypeAtIndex(indexed, uint64_t(0)) : indexed;
-    uint64_t stride = isLane ? layout.getTypeStoreSize(indexed) : layout.getTypeAllocSize(indexed);
-    if (constant || stride == 0) {
-      pointer =
-          builder.offset(pointer, constant ? int64_t(constant->sextOrTrunc(64).getZExtValue() * stride) : 0, flags);
-      continue;
-    }
+  forEachStep(draft, node, operands, [&](Value index, int64_t bytes) {
     Node step = node;
-    step.payload = strideType(builder.context(), stride);
-    pointer = builder.add(step, {pointer, builder.resize(index, indexType, Op::SExt)});
-  }
+    step.payload = index ? strideType(builder.context(), bytes) : nullptr;
+    pointer = index ? builder.add(step, {pointer, builder.resize(index, indexType, Op::SExt)})
+                    : builder.offset(pointer, bytes, flags);
+  });
   return pointer;
+}
+
+/// Uses what is known of a global's contents, and of all accesses to it in the module.
+static Folded foldGlobalAccess(Builder &builder, Node &node, Operands &operands, llvm::GlobalVariable &global) {
+  const Draft &draft = builder.draft;
+  const GlobalFacts &facts = builder.analyses.globals;
+  // A stored pointer may be what keeps a leak checker quiet.
+  if (node.op == Op::Store)
+    return facts.isNeverRead(&global) && !draft.typeOf(operands[0])->isPointerTy() ? Folded(Value()) : std::nullopt;
+  Access access = Access::of(draft, node, operands);
+  if (!global.hasDefinitiveInitializer() || !(global.isConstant() || facts.isUnwritten(&global, access)))
+    return std::nullopt;
+  node.flags |= flag::constantMemory;
+  llvm::Constant *value =
+      access.index || access.base != access.object
+          ? llvm::ConstantFoldLoadFromUniformValue(global.getInitializer(), node.type, draft.layout())
+          : llvm::ConstantFoldLoadFromConst(global.getInitializer(), node.type,
+                                            APInt(64, access.offset, /*isSigned=*/true), draft.layout());
+  return value ? Folded(builder.context().constant(value)) : std::nullopt;
 }
 
 static Value splitAggregate(Builder &builder, const Node &node, Operands &operands, llvm::StructType *record) {
@@ -102,7 +109,7 @@ static Folded loadEitherChoice(Builder &builder, const Node &node, Value choice)
   std::array<Folded, 2> known;
   for (unsigned i : {0, 1}) {
     known[i] = builder.memory.find(plain, in[i + 1]);
-    if (!known[i] && !(bytes && isAlwaysReadable(draft, in[i + 1], *bytes, node.align())))
+    if (!known[i] && !(bytes && isAlwaysReadable(draft, in[i + 1], 0, *bytes, node.align())))
       return std::nullopt;
   }
   Value ifTrue = known[0] ? *known[0] : builder.add(plain, in[1]);
@@ -117,6 +124,8 @@ Folded foldAccess(Builder &builder, Node &node, Operands &operands) {
   auto *record = dyn_cast<llvm::StructType>(node.op == Op::Load ? node.type : draft.typeOf(operands[0]));
   if (record && record->getNumElements() <= maxFieldsSplit && !record->isScalableTy())
     return splitAggregate(builder, node, operands, record);
+  if (auto *global = draft.constant<llvm::GlobalVariable>(draft.addressOf(operands.back()).base))
+    return foldGlobalAccess(builder, node, operands, *global);
   if (node.op == Op::Load && draft.is(operands[0], Op::Select))
     return loadEitherChoice(builder, node, operands[0]);
   return std::nullopt;

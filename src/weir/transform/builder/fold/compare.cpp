@@ -56,11 +56,11 @@ static Folded foldPointers(Builder &builder, Predicate predicate, Value a, Value
   if (!CmpInst::isEquality(predicate))
     return std::nullopt;
   Access first(draft, a), second(draft, b);
-  if (first.base == second.base)
+  if (first.hasFormOf(second))
     return builder.context().boolean((first.offset == second.offset) == (predicate == CmpInst::ICMP_EQ));
   // One past the end of an object may be the start of the next.
   auto isInside = [&](const Access &access) {
-    return access.offset >= 0 && uint64_t(access.offset) < draft.sizeOfObject(access.base).value_or(0);
+    return !access.index && access.offset >= 0 && uint64_t(access.offset) < draft.sizeOfObject(access.base).value_or(0);
   };
   if ((draft.is(first.base, Op::Slot) || draft.is(second.base, Op::Slot)) && isInside(first) && isInside(second))
     return builder.context().boolean(predicate == CmpInst::ICMP_NE);

@@ -54,6 +54,9 @@ inline Value matchNot(const NodeTable &table, Value node) {
   return flipped && flipped->constant.isAllOnes() ? flipped->value : Value();
 }
 
+/// The element type of a canonical GEP with this stride.
+Type *strideType(Context &context, uint64_t bytes);
+
 /// The same attachments with the two branch weights exchanged.
 const Attachments *swapWeights(Context &context, const Attachments *attachments);
 

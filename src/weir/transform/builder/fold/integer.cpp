@@ -155,7 +155,7 @@ static Folded foldPointerDifference(Builder &builder, Value a, Value b, Type *ty
   if (type != draft.layout().getIndexType(draft.typeOf(p)))
     return std::nullopt;
   Access first(draft, p), second(draft, q);
-  if (first.base == second.base)
+  if (first.hasFormOf(second))
     return builder.context().integer(type, first.offset - second.offset);
   if (!draft.is(p, Op::Gep) || draft[p].operandCount != 2 || draft.operand(p, 0) != q ||
       draft.typeOf(draft.operand(p, 1)) != type || draft[p].elementType()->isScalableTy())

@@ -1,9 +1,12 @@
-// Values seen as runs of bytes in memory order, for accesses that do not match a slot's pieces.
+// Values seen as runs of bytes in memory order, for accesses that overlap in part.
 #pragma once
 
 #include "weir/transform/builder/builder.h"
 
 namespace weir {
+
+/// Whether the functions below can take a value of this type apart.
+bool convertsToInteger(const llvm::DataLayout &layout, Type *type);
 
 /// The value of `type` that the bytes of `whole` hold from `offset` on.
 Value extractBytes(Builder &builder, Value whole, uint64_t offset, Type *type);

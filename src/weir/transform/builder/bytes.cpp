@@ -1,6 +1,12 @@
-#include "weir/transform/promote/bytes.h"
+#include "weir/transform/builder/bytes.h"
 
 namespace weir {
+
+bool convertsToInteger(const llvm::DataLayout &layout, Type *type) {
+  return layout.typeSizeEqualsStoreSize(type) && !type->isX86_FP80Ty() &&
+         (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ||
+          (type->isPointerTy() && !layout.isNonIntegralPointerType(type)));
+}
 
 static uint64_t bitsIn(const Builder &builder, Type *type) { return builder.draft.layout().getTypeSizeInBits(type); }
 

@@ -1,0 +1,67 @@
+#include "weir/analysis/allocation.h"
+
+#include "weir/graph/call.h"
+
+#include <llvm/Support/CheckedArithmetic.h>
+
+namespace weir {
+
+using llvm::AllocFnKind;
+using llvm::Attribute;
+
+static std::optional<uint64_t> constantSize(const NodeTable &table, const CallView &call) {
+  Attribute size = call.attribute(Attribute::AllocSize);
+  if (!size.isValid())
+    return std::nullopt;
+  auto [each, count] = size.getAllocSizeArgs();
+  const APInt *first = table.integer(call.arguments()[each]),
+              *second = count ? table.integer(call.arguments()[*count]) : nullptr;
+  if (!first || (count && !second) || call.arguments().size() != (count ? 2U : 1U))
+    return std::nullopt;
+  return llvm::checkedMulUnsigned(first->getLimitedValue(), second ? second->getLimitedValue() : 1);
+}
+
+Allocation::Allocation(const NodeTable &table, Value node) {
+  node = table.is(node, Op::Outcome) ? table.operand(node, 0) : node;
+  if (!table.is(node, Op::Call) && !table.is(node, Op::Invoke))
+    return;
+  CallView call(table, node);
+  if (!call.callee() || table[node].isMustTail())
+    return;
+  if (call.siteHas(Attribute::Builtin)) {
+    llvm::StringRef name = call.callee()->getName();
+    kind = name.starts_with("_Znw") || name.starts_with("_Zna")   ? Kind::Allocate
+           : name.starts_with("_Zdl") || name.starts_with("_Zda") ? Kind::Free
+                                                                  : Kind::None;
+    isUninitialized = kind == Kind::Allocate;
+    released = kind == Kind::Free ? call.arguments()[0] : Value();
+  } else if ((table[node].effects & effect::Heap) && !call.has(Attribute::NoBuiltin)) {
+    auto is = [&](AllocFnKind wanted) { return (call.allocationKind() & wanted) == wanted; };
+    for (auto [i, argument] : llvm::enumerate(call.arguments()))
+      if (call.argumentHas(i, Attribute::AllocatedPointer))
+        released = argument;
+    kind = is(AllocFnKind::Alloc)  ? Kind::Allocate
+           : !released             ? Kind::None
+           : is(AllocFnKind::Free) ? Kind::Free
+                                   : Kind::Reallocate;
+    isZeroed = kind == Kind::Allocate && is(AllocFnKind::Zeroed);
+    isUninitialized = kind == Kind::Allocate && is(AllocFnKind::Uninitialized);
+  }
+  if (kind == Kind::Allocate)
+    bytes = constantSize(table, call);
+}
+
+bool isOwnObject(const NodeTable &table, Value pointer) {
+  if (!pointer.isNode())
+    return false;
+  const Node &node = table[pointer];
+  if (node.op == Op::Parameter) {
+    const llvm::Argument *argument = table.function().getArg(node.detail);
+    return argument->hasNoAliasAttr() || argument->hasByValAttr();
+  }
+  if (node.op == Op::Call || node.op == Op::Outcome)
+    return CallView(table, node.op == Op::Call ? pointer : table.operand(pointer, 0)).resultHas(Attribute::NoAlias);
+  return node.op == Op::Slot || node.op == Op::Alloca;
+}
+
+} // namespace weir

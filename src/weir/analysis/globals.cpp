@@ -1,0 +1,138 @@
+#include "weir/analysis/globals.h"
+
+namespace weir {
+
+using llvm::GlobalVariable;
+using llvm::ModRefInfo;
+
+/// Past these, a variable counts as written everywhere, and a function as touching all variables.
+static constexpr size_t maxWrites = 16, maxFootprint = 32;
+
+void GlobalFacts::visitUse(const Graph &graph, Value user, unsigned position, Variable &variable) {
+  auto write = [&](Access access) {
+    if (access.base != access.object || variable.writes.size() == maxWrites) {
+      access.bytes = Access::anywhere;
+      variable.writes.clear();
+    }
+    // Only the scale of an index means anything in another function.
+    access.index = access.index ? Value::constant(0) : Value();
+    if (llvm::none_of(variable.writes, [&](const Access &known) { return !known.isSized() || known.contains(access); }))
+      variable.writes.push_back(access);
+  };
+  Op op = graph[user].op;
+  if (op == Op::Load) {
+    variable.isRead = true;
+  } else if (op == Op::Store && position == 1) {
+    write(Access::of(graph, user));
+  } else if (has(op, trait::Calls) && position < CallView(graph, user).arguments().size()) {
+    CallView call(graph, user);
+    bool isTransfer = call.isCopy() || call.isFill();
+    variable.escapes |= call.captures(position) || (isTransfer && (graph[user].effects & effect::Io));
+    variable.isPrivate = false;
+    variable.isRead = true;
+    if (llvm::isModSet(call.accessThrough(position)))
+      write(isTransfer ? Access::ofTransfer(graph, user, position) : Access(graph, graph.operand(user, position)));
+  } else {
+    variable.escapes |= op != Op::Gep || position != 0 || graph[user].type->isVectorTy();
+  }
+}
+
+void GlobalFacts::visitUses(const Graph &graph) {
+  NodeMap<Variable *> derivedFrom(graph.size(), nullptr);
+  SmallVector<Value, 16> ports;
+  for (Value user : graph.all()) {
+    if (graph.is(user, Op::Debug))
+      continue;
+    if (graph.is(user, Op::Port))
+      ports.push_back(user);
+    for (auto [position, operand] : llvm::enumerate(graph.operands(user))) {
+      Variable *variable = operand.isNode() ? derivedFrom[operand] : nullptr;
+      if (operand.isConstant())
+        if (auto found = variables.find(graph.constant<GlobalVariable>(graph.context()[operand].base));
+            found != variables.end()) {
+          variable = &found->second;
+          ++variable->usesSeen;
+        }
+      if (!variable)
+        continue;
+      visitUse(graph, user, position, *variable);
+      // An alias query must be able to see the variable from any pointer into it.
+      if (graph.is(user, Op::Gep)) {
+        derivedFrom[user] = variable;
+        variable->isPrivate &= graph.addressOf(user, /*maxDepth=*/4).base.isConstant();
+      }
+    }
+  }
+  // A loop's port may name a pointer that comes later.
+  for (Value port : ports)
+    for (Value operand : graph.operands(port))
+      if (operand.isNode() && derivedFrom[operand])
+        derivedFrom[operand]->escapes = true;
+}
+
+bool GlobalFacts::addFootprint(const Graph &graph, const Group &group, Footprint &footprint) const {
+  for (Value id : graph.all()) {
+    Op op = graph[id].op;
+    if (op == Op::Load || op == Op::Store) {
+      if (auto *global = graph.constant<GlobalVariable>(graph.addressOf(graph.operands(id).back()).base);
+          isPrivate(global))
+        footprint[global] |= op == Op::Load ? ModRefInfo::Ref : ModRefInfo::Mod;
+    } else if (op == Op::Generic && (graph[id].effects & effect::Writes)) {
+      // It may wait for another thread, which may run any function.
+      return false;
+    } else if (has(op, trait::Calls)) {
+      CallView call(graph, id);
+      if (auto known = footprints.find(call.callee()); known != footprints.end())
+        for (auto [global, access] : known->second)
+          footprint[global] |= access;
+      else if (llvm::isModOrRefSet(call.memory().getModRef(llvm::IRMemLocation::Other)) &&
+               (group.members.size() > maxFootprint ||
+                llvm::none_of(group.members, [&](Symbol *member) { return member->global == call.callee(); })))
+        return false;
+    }
+    if (footprint.size() > maxFootprint)
+      return false;
+  }
+  return true;
+}
+
+void GlobalFacts::analyze(Program &program) {
+  variables.clear();
+  footprints.clear();
+  for (const Symbol &symbol : program.symbols)
+    if (auto *global = dyn_cast<GlobalVariable>(symbol.global);
+        global && !symbol.isRemoved && global->hasLocalLinkage() && !global->isConstant() &&
+        global->hasDefinitiveInitializer() && !global->hasSection())
+      variables[global];
+  if (variables.empty())
+    return;
+  for (const Symbol &symbol : program.symbols)
+    if (symbol.graph)
+      visitUses(*symbol.graph);
+  for (auto entry = variables.begin(); entry != variables.end(); ++entry)
+    if (entry->second.escapes || entry->second.usesSeen != program.symbolOf(entry->first)->uses)
+      variables.erase(entry);
+
+  for (const Group &group : program.callOrder()) {
+    Footprint footprint;
+    auto isKnown = [&](const Symbol *lambda) {
+      return lambda->global->hasExactDefinition() && addFootprint(*lambda->graph, group, footprint);
+    };
+    if (llvm::all_of(group.members, isKnown))
+      for (const Symbol *lambda : group.members)
+        footprints[lambda->function()] = footprint;
+  }
+}
+
+bool GlobalFacts::isUnwritten(const GlobalVariable *global, const Access &access) const {
+  const Variable *variable = find(global);
+  return variable != nullptr && access.base == access.object &&
+         llvm::none_of(variable->writes, [&](const Access &write) { return write.mayOverlap(access); });
+}
+
+ModRefInfo GlobalFacts::accessBy(const CallView &call, const GlobalVariable *global) const {
+  auto footprint = isPrivate(global) ? footprints.find(call.callee()) : footprints.end();
+  return footprint == footprints.end() ? ModRefInfo::ModRef : footprint->second.lookup(global);
+}
+
+} // namespace weir

@@ -1,0 +1,48 @@
+#include "weir/analysis/tags.h"
+
+#include <llvm/Analysis/ScopedNoAliasAA.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+
+namespace weir {
+
+using llvm::LLVMContext;
+
+struct TagRules::Oracle {
+  llvm::TargetLibraryInfoImpl noLibrary{llvm::Triple()};
+  llvm::TargetLibraryInfo library{noLibrary};
+  llvm::AAResults results{library};
+  llvm::SimpleAAQueryInfo query{results};
+  llvm::TypeBasedAAResult types{/*UsingTypeSanitizer=*/false};
+  llvm::ScopedNoAliasAAResult scopes;
+
+  struct Answer {
+    bool byTypes, byScopes;
+  };
+  llvm::DenseMap<std::pair<const Attachments *, const Attachments *>, Answer> answers;
+};
+
+TagRules::TagRules() : oracle(std::make_unique<Oracle>()) {}
+TagRules::~TagRules() = default;
+
+static llvm::MemoryLocation locationWith(const Attachments *tags) {
+  llvm::MemoryLocation location;
+  location.AATags.TBAA = lookUp(tags, LLVMContext::MD_tbaa);
+  location.AATags.Scope = lookUp(tags, LLVMContext::MD_alias_scope);
+  location.AATags.NoAlias = lookUp(tags, LLVMContext::MD_noalias);
+  return location;
+}
+
+bool TagRules::mayAlias(const Attachments *a, const Attachments *b, bool trustsScopes) {
+  if (!a || !b || a == b)
+    return true;
+  auto [entry, isNew] = oracle->answers.try_emplace(std::minmax(a, b));
+  if (isNew) {
+    llvm::MemoryLocation first = locationWith(a), second = locationWith(b);
+    entry->second = {oracle->types.alias(first, second, oracle->query, nullptr) != llvm::AliasResult::NoAlias,
+                     oracle->scopes.alias(first, second, oracle->query, nullptr) != llvm::AliasResult::NoAlias};
+  }
+  return entry->second.byTypes && (entry->second.byScopes || !trustsScopes);
+}
+
+} // namespace weir

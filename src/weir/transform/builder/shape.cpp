@@ -1,0 +1,60 @@
+#include "weir/transform/builder/shape.h"
+
+#include "weir/graph/call.h"
+#include "weir/graph/effects.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+
+namespace weir {
+
+using llvm::LLVMContext;
+
+bool isMergeable(const NodeTable &table, Value id) {
+  if (!isCopyable(table, id) || table.is(id, Op::FrameJoin))
+    return false;
+  if (!has(table[id].op, trait::Calls))
+    return true;
+  CallView call(table, id);
+  return !call.has(llvm::Attribute::NoMerge) && !call.hasBundles();
+}
+
+void intersectClaims(Context &context, Node &kept, const Node &other) {
+  kept.flags &= kept.op == Op::Load ? kept.flags : other.flags;
+  // With `noundef`, a wrong claim would already have been undefined where `kept` is.
+  if (kept.attachments == other.attachments || kept.metadata(LLVMContext::MD_noundef))
+    return;
+  kept.attachments = context.filter(kept.attachments, [&](unsigned kind) {
+    return impliesUndefinedBehaviour(kind) || kept.metadata(kind) == other.metadata(kind);
+  });
+}
+
+Node mergeTwins(const NodeTable &table, ArrayRef<Value> twins) {
+  Context &context = table.context();
+  Node merged = table[twins[0]];
+  for (Value twin : twins.drop_front()) {
+    const Node &other = table[twin];
+    merged.flags &= other.flags;
+    if (merged.op == Op::Load || merged.op == Op::Store)
+      merged.detail = std::min(merged.detail, other.detail);
+    if (merged.location != other.location)
+      merged.location = llvm::DILocation::getMergedLocation(merged.location, other.location);
+    llvm::MDNode *typeTag =
+        llvm::MDNode::getMostGenericTBAA(merged.metadata(LLVMContext::MD_tbaa), other.metadata(LLVMContext::MD_tbaa));
+    merged.attachments = context.filter(merged.attachments,
+                                        [&](unsigned kind) { return merged.metadata(kind) == other.metadata(kind); });
+    merged.attachments = context.with(merged.attachments, LLVMContext::MD_tbaa, typeTag);
+    if (has(merged.op, trait::Calls) && merged.payload != other.payload) {
+      CallShape shape = merged.call();
+      shape.attributes =
+          shape.attributes.intersectWith(context.llvm(), other.call().attributes).value_or(shape.attributes);
+      merged.payload = context.callShape(shape);
+    }
+  }
+  // The verifier wants a location on each call in a function that has them.
+  if (llvm::DISubprogram *scope = table.function().getSubprogram();
+      scope && !merged.location && has(merged.op, trait::Calls))
+    merged.location = llvm::DILocation::get(context.llvm(), 0, 0, scope);
+  return merged;
+}
+
+} // namespace weir

@@ -1,0 +1,169 @@
+// Keeps a location that a loop stores to in a variable: one load before the theta, one store at each way
+// out. All accesses to it in the body must be plain ones of the same address and type. The final store
+// may run where none did, so it must be harmless: one is certain to run anyway, the object is private,
+// or a store before the loop covers it.
+#include "weir/analysis/guards.h"
+#include "weir/graph/effects.h"
+#include "weir/transform/builder/rewriter.h"
+#include "weir/transform/passes.h"
+
+namespace weir {
+namespace {
+
+/// Loops with more memory accesses, or more ways out, are left alone.
+constexpr size_t maxAccesses = 128, maxExits = 4;
+
+struct Cell {
+  Value theta, store;
+  Access access;
+  llvm::Align align;
+  const Attachments *tags;
+  Variable variable = {};
+};
+
+struct Plan {
+  SmallVector<Cell, 4> cells;
+  /// The cell of each load and store that goes; the cells of each theta, and of each exit from one.
+  llvm::DenseMap<Value, SmallVector<uint32_t, 1>> cellsAt;
+};
+
+class Planner {
+public:
+  Planner(const Graph &graph, Analyses &analyses)
+      : graph(graph), aliases(Aliases::of(graph, analyses)), guards(graph) {}
+
+  Plan run() {
+    SmallVector<Value, 8> thetas;
+    for (Value id : graph.all()) {
+      const Node &node = graph[id];
+      if (node.op == Op::Theta && (node.effects & effect::Writes))
+        thetas.push_back(id);
+      else if (!has(node.op, trait::Label) && (node.effects & (effect::Reads | effect::Observable)))
+        accesses.push_back(id);
+    }
+    for (Value theta : thetas) {
+      ArrayRef<Value> inside(llvm::lower_bound(accesses, theta), llvm::lower_bound(accesses, graph.region(theta).last));
+      if (inside.size() <= maxAccesses && graph.region(theta).size() <= 16 * maxAccesses)
+        for (Value id : inside)
+          if (graph.is(id, Op::Store) && !plan.cellsAt.contains(id))
+            tryCell(theta, id, inside);
+    }
+    return std::move(plan);
+  }
+
+private:
+  void tryCell(Value theta, Value store, ArrayRef<Value> inside) {
+    Cell cell{theta, store, Access::of(graph, store), graph[store].align(), graph[store].attachments};
+    Access &access = cell.access;
+    access.crossesIterations = true;
+    auto varies = [&](Value part) { return part.isNode() && part > theta; };
+    if (!access.isSized() || varies(access.base) || varies(access.index))
+      return;
+    Type *type = graph.typeOf(graph.operand(store, 0));
+    bool isPrivate = aliases.isPrivate(access.object, graph.region(theta).last), isCertain = false;
+    SmallVector<Value, 8> members;
+    for (Value id : inside) {
+      const Node &node = graph[id];
+      bool isPlain = node.op == Op::Load || node.op == Op::Store;
+      if (isPlain && Access::of(graph, id).isAt(access) &&
+          (node.op == Op::Load ? node.type : graph.typeOf(graph.operand(id, 0))) == type) {
+        members.push_back(id);
+        cell.align = std::min(cell.align, node.align());
+        cell.tags = node.metadata(llvm::LLVMContext::MD_tbaa) == lookUp(cell.tags, llvm::LLVMContext::MD_tbaa)
+                        ? cell.tags
+                        : nullptr;
+        isCertain |= node.op == Op::Store && graph.states(id).guard == theta;
+      }
+    }
+    access.tags = cell.tags =
+        graph.context().with(nullptr, llvm::LLVMContext::MD_tbaa, lookUp(cell.tags, llvm::LLVMContext::MD_tbaa));
+    for (Value id : inside)
+      if (!llvm::binary_search(members, id) && (aliases.mayAccess(id, access, llvm::ModRefInfo::ModRef) ||
+                                                ((graph[id].effects & effect::MayNotReturn) && !isPrivate)))
+        return;
+    if (!isPrivate && !mustProgress(graph.function(), graph[theta].loop()))
+      return;
+    bool isOwnSlot = isPrivate && graph.is(access.object, Op::Slot);
+    if (!isCertain && !guards.isAccessibleAt(access, cell.align, /*writes=*/!isOwnSlot, theta))
+      return;
+    SmallVector<Value, 4> exits;
+    for (Value id : graph.region(theta))
+      if (graph.is(id, Op::Exit) && !graph.region(theta).contains(graph.targetOf(id)))
+        exits.push_back(id);
+    if (exits.size() > maxExits)
+      return;
+    for (Value id : llvm::concat<Value>(members, exits))
+      plan.cellsAt[id].push_back(plan.cells.size());
+    plan.cellsAt[theta].push_back(plan.cells.size());
+    plan.cells.push_back(cell);
+  }
+
+  const Graph &graph;
+  Aliases aliases;
+  Guards guards;
+  SmallVector<Value, 32> accesses;
+  Plan plan;
+};
+
+class Carrier final : public Rewriter {
+public:
+  Carrier(const Graph &source, Builder &builder, Plan &plan) : Rewriter(source, builder), plan(plan) {}
+
+private:
+  Value pointerTo(const Cell &cell) {
+    Value pointer = source.operand(cell.store, 1);
+    if (pointer.isConstant() || pointer < cell.theta)
+      return map(pointer);
+    LinearAddress mapped = cell.access;
+    mapped.base = map(mapped.base);
+    mapped.index = mapped.index ? map(mapped.index) : Value();
+    return builder.pointerTo(mapped);
+  }
+
+  void visitLabel(Value label) override {
+    if (builder.isReachable())
+      for (uint32_t index : plan.cellsAt.lookup(label)) {
+        Cell &cell = plan.cells[index];
+        Type *type = source.typeOf(source.operand(cell.store, 0));
+        cell.variable = builder.draft.addVariable(builder.context().poison(type));
+        builder.location = nullptr;
+        builder.draft.assign(cell.variable, builder.load(type, pointerTo(cell), cell.align, cell.tags));
+      }
+    Rewriter::visitLabel(label);
+  }
+
+  void visit(Value id) override {
+    auto found = plan.cellsAt.find(id);
+    if (found == plan.cellsAt.end())
+      return Rewriter::visit(id);
+    Variable first = plan.cells[found->second[0]].variable;
+    if (source.is(id, Op::Load))
+      return define(id, builder.draft.read(first));
+    if (source.is(id, Op::Store))
+      return builder.draft.assign(first, map(source.operand(id, 0)));
+    for (uint32_t index : found->second) {
+      const Cell &cell = plan.cells[index];
+      builder.location = source[cell.store].location;
+      builder.store(builder.draft.read(cell.variable), pointerTo(cell), cell.align, cell.tags);
+    }
+    Rewriter::visit(id);
+  }
+
+  Plan &plan;
+};
+
+} // namespace
+
+Progress carry(Workspace &workspace, Symbol &lambda) {
+  const Graph &graph = *lambda.graph;
+  if (!graph.hasLoops() || callsReturnsTwice(graph))
+    return Progress::None;
+  Plan plan = Planner(graph, workspace.analyses).run();
+  if (plan.cells.empty())
+    return Progress::None;
+  Builder builder(graph, workspace.analyses);
+  lambda.setGraph(Carrier(graph, builder, plan).rewrite());
+  return Progress::Open;
+}
+
+} // namespace weir

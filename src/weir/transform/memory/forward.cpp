@@ -1,0 +1,256 @@
+// Replaces a load by what is known to be there: on all paths, or on all but one edge into its label,
+// which then gets the load, so that no path grows longer. Also reads through copies to their source,
+// and drops a fill or store that writes what a fill has written.
+#include "weir/graph/call.h"
+#include "weir/graph/effects.h"
+#include "weir/transform/builder/bytes.h"
+#include "weir/transform/builder/rewriter.h"
+#include "weir/transform/memory/contents.h"
+#include "weir/transform/passes.h"
+
+namespace weir {
+namespace {
+
+using Kind = Witness::Kind;
+
+struct Plan {
+  /// A load's value, given at the end of a run: by a witness, or else by a new load.
+  struct Supply {
+    Value load;
+    std::optional<Witness> witness;
+    std::optional<Access> address;
+  };
+  llvm::DenseMap<Value, SmallVector<Supply, 1>> supplies;
+  llvm::DenseSet<Value> supplied, dropped, constant;
+  /// For loads and copies that have a witness in their own run.
+  llvm::DenseMap<Value, Witness> nearby;
+};
+
+class Planner {
+public:
+  Planner(const Graph &graph, Analyses &analyses)
+      : graph(graph), aliases(Aliases::of(graph, analyses)), finder(graph, aliases) {}
+
+  Plan run() {
+    for (Value id : graph.all()) {
+      const Node &node = graph[id];
+      finder.refill();
+      if (node.op == Op::Load && (node.effects & effect::Reads) && aliases.isConstant(graph.operand(id, 0)))
+        plan.constant.insert(id);
+      else if (node.op == Op::Load)
+        planLoad(id);
+      else if (node.op == Op::Store && graph.isZero(graph.operand(id, 0)))
+        planFill(id, Access::of(graph, id), graph.operand(id, 0));
+      else if (node.op == Op::Call && !(node.effects & effect::Io) && CallView(graph, id).isFill())
+        planFill(id, Access::ofTransfer(graph, id, 0), graph.operand(id, 1));
+      else if (node.op == Op::Call && !(node.effects & effect::Io) && CallView(graph, id).isCopy())
+        planCopy(id);
+    }
+    return std::move(plan);
+  }
+
+private:
+  bool isUsable(const Witness &witness, Value reader) const {
+    return witness.kind != Kind::Copy ||
+           finder.isUnwrittenBetween(witness.node, reader, Access::ofTransfer(graph, witness.node, 1));
+  }
+
+  void planFill(Value id, Access access, Value value) {
+    bool isClear = false;
+    // Without its type tag: the store may be what gives the bytes that type.
+    access.tags = nullptr;
+    std::optional<Witness> witness =
+        finder.mayHaveWitness(id, access) ? finder.searchRun(id, access, nullptr, isClear) : std::nullopt;
+    Value byte = witness && witness->kind == Kind::Fill ? graph.operand(witness->node, 1) : Value();
+    if (witness && (byte == value || (graph.isZero(value) && (witness->kind == Kind::Zero || graph.isZero(byte)))))
+      plan.dropped.insert(id);
+  }
+
+  void planCopy(Value id) {
+    bool isClear = false;
+    std::optional<Witness> witness = finder.searchRun(id, Access::ofTransfer(graph, id, 1), nullptr, isClear);
+    if (witness && witness->kind == Kind::Undefined)
+      plan.dropped.insert(id);
+    else if (witness && witness->kind == Kind::Fill)
+      plan.nearby.try_emplace(id, *witness);
+    else if (witness && witness->kind == Kind::Copy && isUsable(*witness, id) &&
+             !aliases.mayAlias(Access::ofTransfer(graph, id, 0), Access::ofTransfer(graph, witness->node, 1)))
+      plan.nearby.try_emplace(id, *witness);
+  }
+
+  void planLoad(Value load) {
+    Access access = Access::of(graph, load);
+    Type *type = graph[load].type;
+    if (!access.isSized() || !finder.mayHaveWitness(load, access))
+      return;
+    // Back along the one way in, to where paths meet.
+    Value point = load, label;
+    ContentFinder::Findings findings;
+    for (bool isClear = true;;) {
+      std::optional<Witness> witness = finder.searchRun(point, access, type, isClear);
+      if (witness && point == load && isUsable(*witness, load))
+        plan.nearby.try_emplace(load, *witness);
+      else if (witness && witness->kind != Kind::Copy)
+        supply(load, {{point, *witness}});
+      label = graph.runOf(point);
+      if (!isClear || !finder.spend())
+        return;
+      if (graph.predecessors(label).size() != 1)
+        break;
+      std::optional<Access> translated = finder.translate(access, label, 0);
+      if (!translated)
+        return;
+      access = *translated;
+      point = graph.predecessors(label)[0];
+      findings.visited.emplace_back(point, access);
+    }
+    planMerge(load, label, access, findings);
+  }
+
+  void planMerge(Value load, Value label, const Access &access, ContentFinder::Findings &findings) {
+    Value missing;
+    std::optional<Access> missingAddress;
+    for (auto [column, exit] : llvm::enumerate(graph.predecessors(label))) {
+      std::optional<Access> translated = finder.translate(access, label, column);
+      if (finder.searchPaths(exit, *translated, graph[load].type, findings))
+        continue;
+      // Moving a load to a loop's end gains nothing.
+      if (std::exchange(missing, exit) || (graph.is(label, Op::Theta) && column > 0))
+        return;
+      missingAddress = translated;
+    }
+    if (missing) {
+      bool isCertain = graph.runOf(load) == label && (!graph.states(load).guard || graph.states(load).guard <= label);
+      auto isAtHand = [&](Value part) { return !part || graph.isInScope(part, missing); };
+      bool isPassed = llvm::any_of(findings.visited, [&](const auto &visit) { return visit.first == missing; });
+      if (!isCertain || isPassed || !isAtHand(missingAddress->base) || !isAtHand(missingAddress->index))
+        return;
+      plan.supplies[missing].push_back({load, std::nullopt, missingAddress});
+    }
+    supply(load, findings.witnesses);
+  }
+
+  void supply(Value load, ArrayRef<std::pair<Value, Witness>> witnesses) {
+    plan.supplied.insert(load);
+    for (auto [end, witness] : witnesses)
+      plan.supplies[end].push_back({load, witness, std::nullopt});
+  }
+
+  const Graph &graph;
+  Aliases aliases;
+  ContentFinder finder;
+  Plan plan;
+};
+
+class Forwarder final : public Rewriter {
+public:
+  Forwarder(const Graph &source, Builder &builder, const Plan &plan) : Rewriter(source, builder), plan(plan) {}
+
+private:
+  Variable variableOf(Value load) {
+    auto [entry, isNew] = variables.try_emplace(load);
+    if (isNew)
+      entry->second = builder.draft.addVariable(builder.context().poison(source[load].type));
+    return entry->second;
+  }
+
+  llvm::Align sourceAlignment(const Witness &copy) const {
+    return llvm::commonAlignment(source[copy.node].call().attributes.getParamAlignment(1).valueOrOne(), copy.offset);
+  }
+
+  Value valueFrom(const Witness &witness, Value load) {
+    Context &context = builder.context();
+    Type *type = source[load].type;
+    switch (witness.kind) {
+    case Kind::Load:
+      return map(witness.node);
+    case Kind::Store:
+      return extractBytes(builder, map(source.operand(witness.node, 0)), witness.offset, type);
+    case Kind::Fill:
+      return repeatByte(builder, map(source.operand(witness.node, 1)), type);
+    case Kind::Copy:
+      return builder.load(type, builder.offset(map(source.operand(witness.node, 1)), int64_t(witness.offset)),
+                          sourceAlignment(witness));
+    case Kind::Zero:
+      return context.zero(type);
+    default:
+      return witness.kind == Kind::Undefined ? context.undef(type) : context.poison(type);
+    }
+  }
+
+  void supplyAt(Value end) {
+    auto found = plan.supplies.find(end);
+    if (found == plan.supplies.end() || !builder.isReachable())
+      return;
+    for (const auto &[load, witness, address] : found->second) {
+      builder.location = source[load].location;
+      if (witness) {
+        builder.draft.assign(variableOf(load), valueFrom(*witness, load));
+        continue;
+      }
+      LinearAddress mapped = *address;
+      mapped.base = map(mapped.base);
+      mapped.index = mapped.index ? map(mapped.index) : Value();
+      Node node = source[load];
+      node.attachments = builder.context().filter(node.attachments, [](unsigned kind) { return !isAliasScope(kind); });
+      builder.draft.assign(variableOf(load), builder.add(node, builder.pointerTo(mapped)));
+    }
+  }
+
+  void visitLabel(Value label) override {
+    if (source.is(label, Op::Theta))
+      supplyAt(label);
+    Rewriter::visitLabel(label);
+  }
+
+  void visit(Value id) override {
+    if (has(source[id].op, trait::Gamma | trait::End))
+      supplyAt(id);
+    builder.location = source[id].location;
+    if (!(source[id].effects & (effect::Reads | effect::Writes | effect::Guarded)) && !source.is(id, Op::Load))
+      Rewriter::visit(id);
+    else if (plan.supplied.contains(id))
+      define(id, builder.draft.read(variableOf(id)));
+    else if (auto near = plan.nearby.find(id); near != plan.nearby.end())
+      source.is(id, Op::Load) ? define(id, valueFrom(near->second, id)) : copyFrom(near->second, id);
+    else if (!plan.dropped.contains(id))
+      Rewriter::visit(id);
+  }
+
+  void copyFrom(const Witness &witness, Value copy) {
+    SmallVector<Value, 8> in = mapOperands(copy);
+    llvm::Align align = source[copy].call().attributes.getParamAlignment(0).valueOrOne();
+    Value from = map(source.operand(witness.node, 1));
+    if (witness.kind == Kind::Fill)
+      builder.transfer(llvm::Intrinsic::memset, {in[0], align}, {from, {}}, in[2]);
+    else
+      builder.transfer(llvm::Intrinsic::memcpy, {in[0], align},
+                       {builder.offset(from, int64_t(witness.offset)), sourceAlignment(witness)}, in[2]);
+  }
+
+  Node adapt(Value id) override {
+    Node node = source[id];
+    if (node.op == Op::Load && plan.constant.contains(id))
+      node.flags |= flag::constantMemory;
+    return node;
+  }
+
+  const Plan &plan;
+  llvm::DenseMap<Value, Variable> variables;
+};
+
+} // namespace
+
+Progress forward(Workspace &workspace, Symbol &lambda) {
+  const Graph &graph = *lambda.graph;
+  if (!(graph[Graph::entry].effects & effect::Reads) || callsReturnsTwice(graph))
+    return Progress::None;
+  Plan plan = Planner(graph, workspace.analyses).run();
+  if (plan.supplied.empty() && plan.nearby.empty() && plan.dropped.empty() && plan.constant.empty())
+    return Progress::None;
+  Builder builder(graph, workspace.analyses);
+  lambda.setGraph(Forwarder(graph, builder, plan).rewrite());
+  return Progress::Open;
+}
+
+} // namespace weir

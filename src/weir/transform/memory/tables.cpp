@@ -1,0 +1,144 @@
+// A slot whose every write puts the same constants in the same places becomes a constant global. The order
+// does not matter: a read before the write was undefined, and may as well see the constant.
+#include "weir/graph/call.h"
+#include "weir/transform/builder/rewriter.h"
+#include "weir/transform/passes.h"
+
+#include <llvm/ADT/MapVector.h>
+
+#include <map>
+
+namespace weir {
+namespace {
+
+constexpr uint64_t maxTableBytes = 4096;
+
+struct Table {
+  bool isPossible = true;
+  std::map<uint64_t, llvm::Constant *> parts; ///< By offset.
+  SmallVector<Value, 4> writers;
+};
+
+class Collector {
+public:
+  explicit Collector(const Graph &graph) : graph(graph), uses(graph) {
+    for (Value slot : graph.slots())
+      if (!uses[slot].isCaptured() && graph.sizeOfObject(slot).value_or(maxTableBytes + 1) <= maxTableBytes)
+        tables[slot];
+    if (tables.empty())
+      return;
+    for (Value id : graph.all())
+      if (!has(graph[id].op, trait::Label))
+        for (auto [position, operand] : llvm::enumerate(graph.operands(id)))
+          if (auto *table = tables.find(uses.rootOf(operand)); table != tables.end() && table->second.isPossible)
+            table->second.isPossible = visit(id, position, table->first, table->second);
+    tables.remove_if([](const auto &entry) { return !entry.second.isPossible || entry.second.parts.empty(); });
+  }
+
+  llvm::SmallMapVector<Value, Table, 4> tables;
+
+private:
+  bool visit(Value id, unsigned position, Value slot, Table &table) const {
+    Op op = graph[id].op;
+    if (op == Op::Store)
+      return write(id, Access::of(graph, id), graph.constant(graph.operand(id, 0)), slot, table);
+    if (!has(op, trait::Calls))
+      return op != Op::ICmp;
+    CallView call(graph, id);
+    if (call.isLifetimeMarker()) {
+      table.writers.push_back(id);
+      return true;
+    }
+    if (position != 0 || !(call.isCopy() || call.isFill()) || (graph[id].effects & effect::Io))
+      return !llvm::isModSet(call.accessThrough(position));
+    Access access = Access::ofTransfer(graph, id, 0);
+    return access.bytes <= maxTableBytes && write(id, access, transferred(call, access.bytes), slot, table);
+  }
+
+  llvm::Constant *transferred(const CallView &call, uint64_t bytes) const {
+    if (const APInt *byte = graph.integer(call.arguments()[1]))
+      return llvm::ConstantDataArray::getString(graph.context().llvm(), std::string(bytes, char(byte->getZExtValue())),
+                                                /*AddNull=*/false);
+    auto *global = graph.constant<llvm::GlobalVariable>(call.arguments()[1]);
+    bool isWhole = global && global->isConstant() && global->hasDefinitiveInitializer() &&
+                   graph.sizeOfObject(call.arguments()[1]) == bytes;
+    return isWhole ? global->getInitializer() : nullptr;
+  }
+
+  bool write(Value id, const Access &access, llvm::Constant *value, Value slot, Table &table) const {
+    if (!value || !access.isSized() || access.base != slot || access.index || access.offset < 0 ||
+        uint64_t(access.end()) > *graph.sizeOfObject(slot) ||
+        graph.layout().getTypeAllocSize(value->getType()) != access.bytes || value->isThreadDependent() ||
+        value->isDLLImportDependent())
+      return false;
+    table.writers.push_back(id);
+    auto [part, isNew] = table.parts.try_emplace(access.offset, value);
+    auto endOf = [&](auto entry) { return entry->first + graph.layout().getTypeAllocSize(entry->second->getType()); };
+    return part->second == value && (part == table.parts.begin() || endOf(std::prev(part)) <= part->first) &&
+           (std::next(part) == table.parts.end() || endOf(part) <= std::next(part)->first);
+  }
+
+  const Graph &graph;
+  PointerUses uses;
+};
+
+llvm::GlobalVariable *makeGlobal(const Graph &graph, Value slot, const Table &table) {
+  Context &context = graph.context();
+  SmallVector<llvm::Constant *, 16> fields;
+  uint64_t filled = 0;
+  auto padTo = [&](uint64_t offset) {
+    if (offset > filled)
+      fields.push_back(
+          llvm::Constant::getNullValue(llvm::ArrayType::get(Type::getInt8Ty(context.llvm()), offset - filled)));
+  };
+  for (auto [offset, value] : table.parts) {
+    padTo(offset);
+    fields.push_back(value);
+    filled = offset + context.layout.getTypeAllocSize(value->getType());
+  }
+  padTo(*graph.sizeOfObject(slot));
+  llvm::Constant *contents = llvm::ConstantStruct::getAnon(fields, /*Packed=*/true);
+  auto *global = new llvm::GlobalVariable(
+      context.module, contents->getType(), /*isConstant=*/true, llvm::GlobalValue::PrivateLinkage, contents, "table",
+      nullptr, llvm::GlobalValue::NotThreadLocal, graph[slot].type->getPointerAddressSpace());
+  global->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  global->setAlignment(graph[slot].align());
+  return global;
+}
+
+class Replacer final : public Rewriter {
+public:
+  using Rewriter::Rewriter;
+  /// A slot's global, or nothing for a write that goes.
+  llvm::DenseMap<Value, Value> replacements;
+
+private:
+  void visit(Value id) override {
+    auto found = replacements.find(id);
+    found == replacements.end() ? Rewriter::visit(id) : define(id, found->second);
+  }
+};
+
+} // namespace
+
+Progress makeTables(Workspace &workspace, Symbol &lambda) {
+  const Graph &graph = *lambda.graph;
+  if (graph.slots().empty())
+    return Progress::None;
+  Collector collector(graph);
+  if (collector.tables.empty())
+    return Progress::None;
+  Builder builder(graph, workspace.analyses);
+  Replacer replacer(graph, builder);
+  for (const auto &[slot, table] : collector.tables) {
+    llvm::GlobalVariable *global = makeGlobal(graph, slot, table);
+    workspace.program.updateReferences(workspace.program.add(*global));
+    replacer.replacements[slot] = graph.context().constant(global);
+    for (Value writer : table.writers)
+      replacer.replacements[writer] = {};
+  }
+  lambda.setGraph(replacer.rewrite());
+  return Progress::Open;
+}
+
+} // namespace weir
