@@ -6,12 +6,12 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/PrettyStackTrace.h>
-#include <llvm/Support/Process.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/WithColor.h>
 
@@ -106,21 +106,35 @@ Expected<std::unique_ptr<llvm::Module>> read(const std::string &path, llvm::LLVM
   return module;
 }
 
+Error produceInto(llvm::raw_fd_ostream &file, llvm::function_ref<void(llvm::raw_ostream &)> produce) {
+  produce(file);
+  file.flush();
+  std::error_code code = file.error();
+  file.clear_error();
+  return llvm::errorCodeToError(code);
+}
+
+Error writeFile(const std::string &path, llvm::function_ref<void(llvm::raw_ostream &)> produce) {
+  namespace fs = llvm::sys::fs;
+  // A device or a pipe cannot be replaced, and has no old contents to keep.
+  if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
+    std::error_code code;
+    llvm::raw_fd_ostream file(path, code);
+    return code ? llvm::errorCodeToError(code) : produceInto(file, produce);
+  }
+  llvm::SmallString<128> target(path);
+  if (fs::is_symlink_file(path) && fs::real_path(path, target))
+    target = path;
+  return llvm::writeToOutput(
+      target, [&](llvm::raw_ostream &out) { return produceInto(static_cast<llvm::raw_fd_ostream &>(out), produce); });
+}
+
 /// Writes through a temporary file, so that a failure leaves what was there.
 Error write(const std::string &path, llvm::function_ref<void(llvm::raw_ostream &)> produce) {
-  Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
-    produce(out);
-    out.flush();
-    if (path == "/dev/null")
-      return Error(Error::success());
-    auto &file = static_cast<llvm::raw_fd_ostream &>(out);
-    std::error_code code = file.error();
-    file.clear_error();
-    return llvm::errorCodeToError(code);
-  });
-  return error ? llvm::createStringError("cannot write '" + path +
-                                         "': " + llvm::errorToErrorCode(std::move(error)).message())
-               : Error::success();
+  if (Error error = writeFile(path, produce))
+    return llvm::createStringError("cannot write '" + path +
+                                   "': " + llvm::errorToErrorCode(std::move(error)).message());
+  return Error::success();
 }
 
 Error run(const CommandLine &line) {

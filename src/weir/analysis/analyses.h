@@ -1,9 +1,12 @@
 #pragma once
 
+#include "weir/analysis/cells.h"
 #include "weir/analysis/globals.h"
 #include "weir/analysis/tags.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+
+#include <map>
 
 namespace weir {
 
@@ -15,6 +18,10 @@ struct Analyses {
   bool isThorough;
   TagRules tags;
   GlobalFacts globals;
+  /// All values that a private variable ever holds, where that is less than its type allows.
+  std::map<const llvm::GlobalVariable *, Cell> cells;
+  /// The constant that a function always returns.
+  llvm::DenseMap<const llvm::Function *, Value> results;
   llvm::TargetLibraryInfoImpl library;
 };
 

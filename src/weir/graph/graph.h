@@ -80,6 +80,14 @@ public:
   /// What an exit passes to one of its target's ports.
   Value passed(Value exit, Value port) const { return operand(port, (*this)[exit].detail); }
 
+  /// What an exit's target knows a value as: a port that it is passed to, or else the value.
+  Value carriedBy(Value exit, Value value) const {
+    for (Value port : outputs(targetOf(exit)))
+      if (passed(exit, port) == value)
+        return port;
+    return value;
+  }
+
   SmallVector<Value, 2> arms(Value gamma) const {
     SmallVector<Value, 2> result;
     for (Value arm = gamma.next(); is(arm, Op::Arm); arm = region(arm).last)
@@ -120,6 +128,8 @@ public:
 
   /// Whether there is no gamma or theta.
   bool isStraight() const { return straightRun(entry).last.next() == all().last; }
+  /// The number of nodes other than debug records, which must never change a decision.
+  uint32_t codeSize() const { return size() - recordCount; }
   bool hasLoops() const { return thetaCount != 0; }
 
 private:
@@ -132,7 +142,7 @@ private:
   };
   SmallVector<StateEdges, 0> edges;
   SmallVector<Links, 0> links;
-  uint32_t thetaCount = 0;
+  uint32_t thetaCount = 0, recordCount = 0;
 };
 
 } // namespace weir

@@ -169,9 +169,11 @@ private:
     require(bool(edges.guard) == ((takes & effect::Guarded) != 0), "guard",
             "a node has a guard if and only if it may trap");
     if (edges.guard) {
+      bool opensRegion = has(graph[edges.guard].op, trait::Label) && !graph.is(edges.guard, Op::Join);
       bool isToken = has(graph[edges.guard].op, trait::Label) || (graph[edges.guard].effects & effect::MayNotReturn);
-      require(isToken && edges.guard < node && (edges.guard == region || graph.isInScope(edges.guard, node)), "guard",
-              "the guard is no control token in scope");
+      require(isToken && edges.guard < node &&
+                  (opensRegion ? graph.region(edges.guard).contains(node) : graph.isInScope(edges.guard, node)),
+              "guard", "the guard is no control token in scope");
     }
   }
 

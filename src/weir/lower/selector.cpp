@@ -7,6 +7,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/ValueHandle.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 namespace weir {
@@ -23,6 +24,36 @@ static void distribute(PHINode &port, const Selections &selections, SmallVectorI
     for (unsigned edge : edges)
       copies.back()->addIncoming(port.getIncomingValue(edge), port.getIncomingBlock(edge));
   }
+}
+
+/// Gives an edge whose selection is not constant a switch of its own, whose edges then each select a constant.
+static void switchEarly(PHINode &selector, unsigned edge, const llvm::SwitchInst &choice) {
+  BasicBlock &header = *selector.getParent(), *from = selector.getIncomingBlock(edge);
+  llvm::LLVMContext &context = header.getContext();
+  BasicBlock *early = BasicBlock::Create(context, "", header.getParent(), &header);
+  from->getTerminator()->replaceSuccessorWith(&header, early);
+  SmallVector<llvm::Value *, 8> passed;
+  for (PHINode &port : header.phis()) {
+    passed.push_back(port.getIncomingValue(edge));
+    port.removeIncomingValueIf([&](unsigned each) { return port.getIncomingBlock(each) == from; },
+                               /*DeletePHIIfEmpty=*/false);
+  }
+  llvm::Value *selection = nullptr;
+  auto addEdge = [&](llvm::Constant *value) {
+    BasicBlock *stub = BasicBlock::Create(context, "", header.getParent(), &header);
+    llvm::BranchInst::Create(&header, stub);
+    for (auto [port, original] : llvm::zip(header.phis(), passed)) {
+      port.addIncoming(&port == &selector ? value : original, stub);
+      selection = &port == &selector ? original : selection;
+    }
+    return stub;
+  };
+  // Entries are numbered from zero, and the first is the default.
+  BasicBlock *first = addEdge(llvm::Constant::getNullValue(selector.getType()));
+  llvm::SwitchInst *own = llvm::SwitchInst::Create(selection, first, choice.getNumCases(), early);
+  for (const auto &each : choice.cases())
+    own->addCase(const_cast<llvm::ConstantInt *>(each.getCaseValue()),
+                 addEdge(const_cast<llvm::ConstantInt *>(each.getCaseValue())));
 }
 
 static void replaceByCopies(PHINode &port, llvm::ArrayRef<PHINode *> copies, SmallVectorImpl<PHINode *> &merges) {
@@ -56,9 +87,21 @@ static void removeNeedlessPhis(llvm::ArrayRef<PHINode *> made) {
 void eraseEntrySelector(BasicBlock &header) {
   auto *choice = dyn_cast<llvm::SwitchInst>(header.getFirstNonPHIIt());
   auto *selector = choice ? dyn_cast<PHINode>(choice->getCondition()) : nullptr;
-  if (!selector || selector->getParent() != &header ||
-      !llvm::all_of(selector->incoming_values(), [](llvm::Value *value) { return isa<llvm::ConstantInt>(value); }))
+  if (!selector || selector->getParent() != &header)
     return;
+  // The ways into the theta meet just before it. Only if something runs there must the selection be kept.
+  auto isVariable = [](llvm::Value *value) { return !isa<llvm::ConstantInt>(value); };
+  if (BasicBlock *funnel = selector->getIncomingBlock(0); isVariable(selector->getIncomingValue(0)) &&
+                                                          !funnel->isEntryBlock() && funnel->getSingleSuccessor() &&
+                                                          isa<llvm::BranchInst>(funnel->getFirstNonPHIIt()))
+    llvm::TryToSimplifyUncondBranchFromEmptyBlock(funnel);
+  size_t variables = llvm::count_if(selector->incoming_values(), isVariable);
+  if (variables > 1 ||
+      (variables == 1 && choice->findCaseValue(llvm::ConstantInt::get(cast<llvm::IntegerType>(selector->getType()),
+                                                                      0)) != choice->case_default()))
+    return;
+  if (variables == 1)
+    switchEarly(*selector, llvm::find_if(selector->incoming_values(), isVariable) - selector->op_begin(), *choice);
 
   llvm::DenseMap<llvm::Value *, BasicBlock *> entryFor;
   for (const auto &each : choice->cases())

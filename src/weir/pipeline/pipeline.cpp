@@ -26,14 +26,15 @@ static void optimizeLambda(Runner &runner, Symbol &lambda) {
     runner.workspace.program.updateReferences(lambda);
     isOpen = runAll({inlineCalls});
   }
-  if (runAll({carry, rotate}))
+  runAll({carry, optimizeSymbolically});
+  if (runAll({rotate}))
     runAll({simplify});
   runAll({hoist});
   if (runAll({forward, makeTables, carry}))
     runAll({simplify});
-  if (runAll({dissolveObjects, promote}))
+  if (runAll({dissolveObjects, removeDeadStores, untangle, promote}))
     runAll({simplify});
-  runAll({removeDeadStores, hoistCommon});
+  runAll({hoistCommon});
 }
 
 /// Frees the internal functions that have just lost their last use, so that their calls no longer count.
@@ -53,9 +54,14 @@ static void runLevel(Runner &runner) {
   if (optimizes) {
     runner.run(prune);
     runner.run(annotateLibrary);
+    runner.run(propagateArguments);
     runner.run(refineGlobals);
+    if (runner.workspace.analyses.isThorough)
+      runner.run(boundGlobals);
   }
   for (const Group &group : program.callOrder()) {
+    if (optimizes)
+      runner.run(contify, group);
     for (Symbol *lambda : group.members) {
       if (!lambda->graph)
         continue;
@@ -66,11 +72,15 @@ static void runLevel(Runner &runner) {
       if (optimizes)
         removeUnused(std::move(used));
     }
-    if (optimizes)
+    if (optimizes) {
+      runner.run(propagateResults, group);
       runner.run(inferAttributes, group);
+    }
   }
-  if (optimizes)
+  if (optimizes) {
     runner.run(prune);
+    runner.run(shrinkSignatures);
+  }
 }
 
 llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options) {

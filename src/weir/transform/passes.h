@@ -35,6 +35,8 @@ Progress inlineCalls(Workspace &workspace, Symbol &lambda);
 Progress promote(Workspace &workspace, Symbol &lambda);
 Progress rotate(Workspace &workspace, Symbol &lambda);
 Progress hoist(Workspace &workspace, Symbol &lambda);
+Progress optimizeSymbolically(Workspace &workspace, Symbol &lambda);
+Progress untangle(Workspace &workspace, Symbol &lambda);
 Progress hoistCommon(Workspace &workspace, Symbol &lambda);
 Progress forward(Workspace &workspace, Symbol &lambda);
 Progress removeDeadStores(Workspace &workspace, Symbol &lambda);
@@ -48,6 +50,11 @@ Progress inlineMandatory(Workspace &workspace, Symbol &lambda);
 
 // Passes on a group of lambdas whose callees are done, and on the whole program.
 void inferAttributes(Workspace &workspace, const Group &group);
+void contify(Workspace &workspace, const Group &group);
+void propagateResults(Workspace &workspace, const Group &group);
+void propagateArguments(Workspace &workspace);
+void boundGlobals(Workspace &workspace);
+void shrinkSignatures(Workspace &workspace);
 void annotateLibrary(Workspace &workspace);
 void refineGlobals(Workspace &workspace);
 void prune(Workspace &workspace);

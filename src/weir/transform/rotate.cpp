@@ -66,9 +66,7 @@ private:
   void enterLoop(Value theta, const Test &test) {
     if (!builder.isReachable())
       return;
-    SmallVector<Value, 8> inputs;
-    for (Value port : source.outputs(theta))
-      inputs.push_back(map(source.operand(port, 0)));
+    SmallVector<Value, 8> inputs = mapInputs(theta);
     allowCopies(theta);
     copyTest(theta, test, inputs);
     forgetCopy(theta);

@@ -160,12 +160,8 @@ bool Simplifier::onlyResumes(Value arm) const {
       node = node.next();
     if (!source.is(node, Op::Exit))
       return source.is(node, Op::Resume) && source.operand(node, 0) == exception;
-    NodeRange ports = source.outputs(source.targetOf(node));
-    Value carried = exception;
-    for (Value port : ports)
-      if (source.passed(node, port) == carried)
-        exception = port;
-    node = ports.last;
+    exception = source.carriedBy(node, exception);
+    node = source.outputs(source.targetOf(node)).last;
   }
   return false;
 }

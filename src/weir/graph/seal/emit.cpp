@@ -107,6 +107,7 @@ private:
         edges.guard = current.guard;
     }
     Value id = Value::node(graph.size());
+    graph.recordCount += node.op == Op::Debug ? 1 : 0;
     if (node.op == Op::Theta || has(node.op, trait::Gamma | trait::End))
       graph.links[runLabel.index()].run = id;
     graph.links.push_back({region, {}, {}, {}, has(node.op, trait::Label) ? id.next() : runLabel});

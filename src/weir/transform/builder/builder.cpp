@@ -7,8 +7,8 @@
 
 namespace weir {
 
-Builder::Builder(const Graph &original, Analyses &analyses, Mode mode)
-    : draft(original.context(), original.function(), original.size()), analyses(analyses), mode(mode) {}
+Builder::Builder(const Graph &original, llvm::Function &function, Analyses &analyses, Mode mode)
+    : draft(original.context(), function, original.size()), analyses(analyses), mode(mode) {}
 
 Graph Builder::finish() { return draft.seal(); }
 
@@ -20,6 +20,7 @@ Value Builder::append(Node &node, ArrayRef<Value> operands) {
 }
 
 Value Builder::add(Node node, ArrayRef<Value> given) {
+  recordCount += node.op == Op::Debug ? 1 : 0;
   if (node.op == Op::Debug || node.op == Op::Slot)
     return draft.append(node, given);
   location = node.location;
@@ -39,10 +40,16 @@ Value Builder::add(Node node, ArrayRef<Value> given) {
     if (Folded known = memory.find(node, operands))
       return *known;
   } else if (!(node.effects & effect::Successor) && node.hasValue()) {
-    return numbering.intern(node, operands, [&] { return append(node, operands); });
+    return numbering.intern(node, operands, [&] {
+      Value id = append(node, operands);
+      if (node.effects)
+        facts.execute(id);
+      return id;
+    });
   }
   Value id = append(node, operands);
   memory.record(id);
+  facts.execute(id);
   if (node.op == Op::Call && (node.effects & effect::MayNotReturn) && !node.isMustTail() &&
       CallView(draft, id).has(llvm::Attribute::NoReturn))
     end({.op = Op::Unreachable, .location = location});

@@ -21,7 +21,9 @@ public:
   enum class Mode : uint8_t { Verbatim, Simplify };
 
   /// Starts a new body for the function of `original`.
-  Builder(const Graph &original, Analyses &analyses, Mode mode = Mode::Simplify);
+  Builder(const Graph &original, Analyses &analyses, Mode mode = Mode::Simplify)
+      : Builder(original, original.function(), analyses, mode) {}
+  Builder(const Graph &original, llvm::Function &function, Analyses &analyses, Mode mode);
   Graph finish();
 
   Draft draft;
@@ -81,15 +83,25 @@ public:
   /// The same for a label that will also be jumped to from code that follows it, until `closeLoop`.
   bool enterLoop(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed);
   void closeLoop(Label label);
+  /// Drops all that was built since a loop was entered. The label returned has the loop's one way in.
+  Label abandonLoop(Label label);
 
   /// Whether a block is on every path to here.
   bool hasRun(BlockId block) const { return block == draft.current() || dominators.contains(block, draft.current()); }
+
+  bool dominates(BlockId above, BlockId block) const { return dominators.contains(above, block); }
+  /// The same, counting also a block in arms whose selectors are known here.
+  bool mustHaveRun(BlockId block);
+  /// The block that passes a port's operand; nothing for a port of a loop.
+  std::optional<BlockId> sourceOf(Value port, unsigned column) const;
 
   Facts facts{*this};
   MemoryModel memory{*this};
   Numbering numbering{*this};
   /// How often something happened that another sweep may build on, such as a gamma folding.
   unsigned openings = 0;
+  /// The number of nodes in the draft other than debug records, which must never change a decision.
+  uint32_t codeSize() const { return draft.size() - recordCount; }
 
 private:
   struct Arrival {
@@ -100,16 +112,20 @@ private:
     SmallVector<Arrival, 2> arrivals;
     SmallVector<MemoryModel::Version, 2> memory; ///< By arrival.
     uint32_t arity = 0;
+    bool isEntered = false, isLoop = false;
   };
 
   Value append(Node &node, ArrayRef<Value> operands);
+  Value addCall(Node node, ArrayRef<Value> operands, const Unwind *unwind);
   Value close(Node &node, ArrayRef<Value> operands);
   void arrive(EdgeId edge, ArrayRef<Value> passed);
   bool open(Label label);
   void gather(const LabelInfo &info, unsigned position, SmallVectorImpl<Value> &column) const;
   Value merge(ArrayRef<Value> column);
+  Value addPort(ArrayRef<Value> column);
 
   Mode mode;
+  uint32_t recordCount = 0;
   Tree dominators;
   SmallVector<LabelInfo, 8> labels{1};
   SmallVector<Value, 32> arguments;

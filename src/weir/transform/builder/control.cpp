@@ -52,6 +52,16 @@ void Builder::end(Node node, ArrayRef<Value> operands) { close(node, operands); 
 
 Value Builder::call(Node node, ArrayRef<Value> operands, const Unwind *unwind) {
   node.op = Op::Call;
+  if (Value known = simplifies() && node.hasValue() && !node.isMustTail()
+                        ? analyses.results.lookup(CallView(draft, node, operands).callee())
+                        : Value()) {
+    addCall(node, operands, unwind);
+    return known;
+  }
+  return addCall(node, operands, unwind);
+}
+
+Value Builder::addCall(Node node, ArrayRef<Value> operands, const Unwind *unwind) {
   if (!unwind || !(effectsOf(draft, node, operands) & effect::MayThrow))
     return add(node, operands);
   node.op = Op::Invoke;
@@ -83,6 +93,7 @@ bool Builder::open(Label label) {
     above = dominators.commonAncestor(above, draft.edges[arrival.edge].from);
   dominators.add(BlockId(label), above);
   draft.open(BlockId(label));
+  labels[BlockId(label)].isEntered = true;
   if (!simplifies())
     return true;
   memory.merge(labels[BlockId(label)].memory);
@@ -137,7 +148,54 @@ Value Builder::merge(ArrayRef<Value> column) {
   for (Value port : ArrayRef(draft.blocks[block].ports).take_back(maxPortsCompared))
     if (draft.operands(port) == column)
       return port;
-  return draft.addPort(block, draft.typeOf(column[0]), column);
+  return addPort(column);
+}
+
+/// Two gammas on one selector that choose between the same values give the same, as a select would.
+Value Builder::addPort(ArrayRef<Value> column) {
+  BlockId block = draft.current(), above = dominators.parent(block);
+  Type *type = draft.typeOf(column[0]);
+  auto add = [&] {
+    Value port = draft.addPort(block, type, column);
+    facts.describeMerge(port);
+    return port;
+  };
+  Value gamma = draft.blocks[above].body.last;
+  if (column.size() != 2 || !draft.is(gamma, Op::If) || facts.effort == Facts::Effort::Shallow)
+    return add();
+  auto isFromArm = [&](unsigned position, unsigned arm) {
+    BlockId target = draft.edges[draft.blocks[above].firstEdge + arm].to;
+    return labels[target].arrivals.size() == 1 && labels[target].isEntered &&
+           dominates(target, draft.edges[labels[block].arrivals[position].edge].from);
+  };
+  for (unsigned first : {0, 1})
+    if (isFromArm(first, 0) && isFromArm(1 - first, 1))
+      return numbering.intern({.op = Op::Select, .type = type},
+                              {draft.operand(gamma, 0), column[first], column[1 - first]}, add);
+  return add();
+}
+
+std::optional<BlockId> Builder::sourceOf(Value port, unsigned column) const {
+  const LabelInfo &info = labels[draft[port].detail];
+  return info.isLoop ? std::nullopt : std::optional(draft.edges[info.arrivals[column].edge].from);
+}
+
+bool Builder::mustHaveRun(BlockId block) {
+  constexpr unsigned maxArms = 6;
+  for (unsigned step = 0; !hasRun(block); ++step) {
+    if (step == maxArms || labels[block].arrivals.size() != 1 || labels[block].isLoop)
+      return false;
+    EdgeId edge = labels[block].arrivals[0].edge;
+    block = draft.edges[edge].from;
+    Value last = draft.blocks[block].body.last;
+    const APInt *selector = draft.is(last, Op::If) || draft.is(last, Op::Switch)
+                                ? draft.integer(facts.refine(draft.operand(last, 0)))
+                                : nullptr;
+    if (!draft.is(last, Op::Exit) &&
+        (!selector || draft[last].armFor(*selector) != edge - draft.blocks[block].firstEdge))
+      return false;
+  }
+  return true;
 }
 
 bool Builder::enter(Label label, SmallVectorImpl<Value> &passed) {
@@ -154,13 +212,32 @@ bool Builder::enter(Label label, SmallVectorImpl<Value> &passed) {
 bool Builder::enterLoop(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed) {
   if (!open(label))
     return false;
-  const LabelInfo &info = labels[BlockId(label)];
+  LabelInfo &info = labels[BlockId(label)];
+  info.isLoop = true;
   draft.blocks[BlockId(label)].loop = shape;
   if (writesMemory)
     memory.openLoop(BlockId(label));
   for (Value input : ArrayRef(arguments).slice(info.arrivals[0].firstArgument, info.arity))
     passed.push_back(draft.addPort(BlockId(label), draft.typeOf(input)));
   return true;
+}
+
+Label Builder::abandonLoop(Label label) {
+  // The blocks stay in the draft, where nothing reaches them any more.
+  Arrival entry = labels[BlockId(label)].arrivals[0];
+  for (EdgeId edge = draft.edges.size() - 1; edge > entry.edge; --edge) {
+    BlockId to = draft.edges[edge].to;
+    if (labels[to].arrivals.empty() || labels[to].arrivals.back().edge != edge)
+      continue;
+    labels[to].arrivals.pop_back();
+    labels[to].memory.pop_back();
+    --draft.blocks[to].columns;
+  }
+  Label fresh = addLabel();
+  labels[BlockId(fresh)] = std::exchange(labels[BlockId(label)], {});
+  draft.edges[entry.edge].to = BlockId(fresh);
+  draft.blocks[BlockId(fresh)].columns = 1;
+  return fresh;
 }
 
 void Builder::closeLoop(Label label) {

@@ -1,23 +1,54 @@
 #include "weir/transform/builder/facts.h"
 
 #include "weir/analysis/bits.h"
+#include "weir/graph/call.h"
 #include "weir/transform/builder/builder.h"
+#include "weir/transform/builder/linear.h"
 
 namespace weir {
 
 using llvm::CmpInst;
-using llvm::ConstantRange;
 
 /// How many of a value's latest facts a query reads, and how deep a condition is taken apart.
-static constexpr unsigned maxFacts = 8;
+static constexpr unsigned maxFacts = 12;
 static constexpr unsigned maxDepth = 4;
 
-void Facts::add(Value value, Predicate predicate, Value other) {
+void Facts::add(Value value, Predicate predicate, Value other, bool isAssumed) {
   if (!value.isNode())
     return;
   latest.grow(builder.draft.size(), noIndex);
-  facts.push_back({builder.draft.current(), predicate, other, latest[value]});
+  facts.push_back({builder.draft.current(), value, predicate, other, isAssumed, latest[value]});
   latest[value] = facts.size() - 1;
+}
+
+void Facts::relate(Value a, Predicate predicate, Value b, bool isAssumed) {
+  add(a, predicate, b, isAssumed);
+  add(b, CmpInst::getSwappedPredicate(predicate), a, isAssumed);
+}
+
+void Facts::execute(Value id) {
+  const Draft &draft = builder.draft;
+  const Node &node = draft[id];
+  if (node.op == Op::Call && CallView(draft, id).intrinsic() == llvm::Intrinsic::assume)
+    return assume(draft.operand(id, 0), true);
+  if (effort == Effort::Shallow)
+    return;
+  Value nonZero;
+  if (has(node.op, trait::Binary) && has(node.op, trait::Traps) && node.type->isIntegerTy())
+    nonZero = draft.operand(id, 1);
+  else if ((node.op == Op::Load || node.op == Op::Store) &&
+           !llvm::NullPointerIsDefined(&draft.function(),
+                                       draft.typeOf(draft.operands(id).back())->getPointerAddressSpace()))
+    nonZero = draft.operands(id).back();
+  if (draft.is(nonZero, Op::Gep) && llvm::GEPNoWrapFlags::fromRaw(draft[nonZero].flags).isInBounds())
+    nonZero = draft.operand(nonZero, 0);
+  if (!nonZero.isNode())
+    return;
+  Value zero = builder.context().zero(draft.typeOf(nonZero));
+  bool isKnown = false;
+  forEach(nonZero, [&](const Fact &fact) { return isKnown = fact.other == zero; });
+  if (!isKnown)
+    add(nonZero, CmpInst::ICMP_NE, zero);
 }
 
 void Facts::enterArm(Value gamma, uint32_t arm) {
@@ -42,9 +73,7 @@ void Facts::assume(Value condition, bool holds, unsigned depth) {
   const Node &node = draft[condition];
   ArrayRef<Value> in = draft.operands(condition);
   if (node.op == Op::ICmp) {
-    Predicate predicate = holds ? node.predicate() : CmpInst::getInversePredicate(node.predicate());
-    add(in[0], predicate, in[1]);
-    add(in[1], CmpInst::getSwappedPredicate(predicate), in[0]);
+    relate(in[0], holds ? node.predicate() : CmpInst::getInversePredicate(node.predicate()), in[1]);
   } else if (node.op == (holds ? Op::And : Op::Or)) {
     assume(in[0], holds, depth + 1);
     assume(in[1], holds, depth + 1);
@@ -56,10 +85,14 @@ void Facts::assume(Value condition, bool holds, unsigned depth) {
   }
 }
 
-template <typename Visit> void Facts::forEach(Value value, Visit visit) const {
+void Facts::forEach(Value value, llvm::function_ref<bool(Fact)> visit) const {
+  auto holds = [&](BlockId block) {
+    return builder.hasRun(block) ||
+           llvm::any_of(viewpoints, [&](BlockId viewpoint) { return builder.dominates(block, viewpoint); });
+  };
   uint32_t at = latest.covers(value) ? latest[value] : noIndex;
   for (unsigned read = 0; at != noIndex && read < maxFacts; at = facts[at].earlier, ++read)
-    if (builder.hasRun(facts[at].block) && visit(facts[at]))
+    if (holds(facts[at].block) && visit(facts[at]))
       return;
 }
 
@@ -78,19 +111,10 @@ Value Facts::findConstant(Value value) const {
   return found;
 }
 
-ConstantRange Facts::rangeAt(Value value) const {
-  ConstantRange range = rangeOf(builder.draft, value);
-  forEach(value, [&](const Fact &fact) {
-    const APInt *bound = builder.draft.integer(fact.other);
-    range = range.intersectWith(ConstantRange::makeAllowedICmpRegion(
-        fact.predicate, bound ? ConstantRange(*bound) : ConstantRange::getFull(range.getBitWidth())));
-    return false;
-  });
-  return range;
-}
-
-std::optional<bool> Facts::decide(Predicate predicate, Value a, Value b) const {
+std::optional<bool> Facts::decide(Predicate predicate, Value a, Value b) {
   const Draft &draft = builder.draft;
+  if (a == b)
+    return CmpInst::isTrueWhenEqual(predicate);
   std::optional<bool> result;
   forEach(a, [&](const Fact &fact) {
     if (fact.other == b)
@@ -99,18 +123,15 @@ std::optional<bool> Facts::decide(Predicate predicate, Value a, Value b) const {
   });
   if (result)
     return result;
-  if (draft.typeOf(a)->isPointerTy() && CmpInst::isEquality(predicate) && draft.isZero(b) && isNonNull(draft, a))
-    return predicate == CmpInst::ICMP_NE;
-  if (const APInt *bound = draft.integer(b)) {
-    ConstantRange range = rangeAt(a);
-    if (range.isFullSet())
-      return std::nullopt;
-    if (range.icmp(predicate, *bound))
-      return true;
-    if (range.icmp(CmpInst::getInversePredicate(predicate), *bound))
-      return false;
+  if (draft.typeOf(a)->isPointerTy()) {
+    if (CmpInst::isEquality(predicate) && draft.isZero(b) && isNonNull(draft, a))
+      return predicate == CmpInst::ICMP_NE;
+  } else if (draft.integer(b) || effort != Effort::Shallow) {
+    if (ValueSet values = valuesAt(a);
+        !values.range.isFullSet() || values.smallValues != ~uint64_t(0) || !draft.integer(b))
+      result = values.compare(predicate, valuesAt(b));
   }
-  return std::nullopt;
+  return result || effort != Effort::Relational ? result : LinearProver(builder).decide(predicate, a, b);
 }
 
 } // namespace weir

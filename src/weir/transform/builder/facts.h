@@ -1,10 +1,10 @@
-// What the selectors of the arms taken so far say about values. A fact is a comparison that holds
-// from some block on, filed under its left operand.
+// What is known about values at the builder's position. A fact is a comparison that holds from some block
+// on, filed under each of its operands: from a selector, an assume, an executed guard, or a pass's own proof.
+// Every rule and every pass can ask, and add.
 #pragma once
 
+#include "weir/analysis/cells.h"
 #include "weir/graph/draft.h"
-
-#include <llvm/IR/ConstantRange.h>
 
 namespace weir {
 
@@ -12,38 +12,96 @@ class Builder;
 
 class Facts {
 public:
+  /// How hard a query tries.
+  enum class Effort : uint8_t {
+    Shallow,   ///< The facts about the value itself, and a look at its definition.
+    Deep,      ///< Value sets through operations, ports and memory.
+    Relational ///< Also linear relations between values.
+  };
+
+  struct Fact {
+    BlockId block;
+    Value subject;
+    Predicate predicate;
+    Value other;
+    bool isAssumed; ///< It holds in wrapping arithmetic, but says nothing of poison.
+    uint32_t earlier;
+  };
+
   explicit Facts(Builder &builder) : builder(builder) {}
 
   /// The open block is reached only through this arm of the node that ended its predecessor.
   void enterArm(Value gamma, uint32_t arm);
   /// Notes that a condition has this value from the open block on.
   void assume(Value condition, bool holds, unsigned depth = 0);
+  void relate(Value a, Predicate predicate, Value b, bool isAssumed = false);
+  /// Notes what it proves that a node has run.
+  void execute(Value node);
+  /// Notes all values that a port can have. For a new port of a merge, works them out.
+  void describe(Value port, const ValueSet &values) { portValues.insert_or_assign(port, values); }
+  void describeMerge(Value port);
 
   /// The constant that a value is known to be here, or else the value.
   Value refine(Value value) const {
     return latest.covers(value) && latest[value] != noIndex ? findConstant(value) : value;
   }
-  /// The result of comparing two scalars here, if the facts or their definitions give it.
-  std::optional<bool> decide(Predicate predicate, Value a, Value b) const;
+  /// The result of comparing two scalars here, if it is known.
+  std::optional<bool> decide(Predicate predicate, Value a, Value b);
   /// The values that a scalar integer may have here.
-  llvm::ConstantRange rangeAt(Value value) const;
+  ValueSet valuesAt(Value value, unsigned depth = 0);
+  /// Visits the facts about a value that hold here, until `visit` returns true.
+  void forEach(Value value, llvm::function_ref<bool(Fact)> visit) const;
 
-private:
-  struct Fact {
-    BlockId block;
-    Predicate predicate;
-    Value other;
-    uint32_t earlier;
+  /// While it lives, the facts of one more block count: that from which a merge was reached.
+  class Viewpoint {
+  public:
+    Viewpoint(Facts &facts, BlockId block) : facts(facts) { facts.viewpoints.push_back(block); }
+    Viewpoint(const Viewpoint &) = delete;
+    Viewpoint &operator=(const Viewpoint &) = delete;
+    ~Viewpoint() { facts.viewpoints.pop_back(); }
+
+  private:
+    Facts &facts;
   };
 
-  void add(Value value, Predicate predicate, Value other);
+  /// While it lives, a condition is taken to have a value. Nothing may be built meanwhile.
+  class Supposition {
+  public:
+    Supposition(Facts &facts, Value condition, bool holds) : facts(facts), count(facts.facts.size()) {
+      facts.assume(condition, holds);
+    }
+    Supposition(const Supposition &) = delete;
+    Supposition &operator=(const Supposition &) = delete;
+    ~Supposition() {
+      for (; facts.facts.size() > count; facts.facts.pop_back())
+        facts.latest[facts.facts.back().subject] = facts.facts.back().earlier;
+    }
+
+  private:
+    Facts &facts;
+    size_t count;
+  };
+
+  Effort effort = Effort::Shallow;
+  /// While set, nothing is concluded from flags, or from what was concluded from them.
+  bool ignoresPoison = false;
+  /// Loop ports that are known to equal an expression of others.
+  llvm::DenseMap<Value, Value> definitions;
+  /// The slots and globals whose contents are tracked.
+  llvm::DenseMap<Value, Cell *> cells;
+
+private:
+  void add(Value value, Predicate predicate, Value other, bool isAssumed = false);
   Value findConstant(Value value) const;
-  /// Visits the facts about a value that hold here, until `visit` returns true.
-  template <typename Visit> void forEach(Value value, Visit visit) const;
+  ValueSet valuesOfDefinition(Value value, unsigned depth);
+  ValueSet valuesOfChoice(Value select, unsigned depth);
+  std::optional<ValueSet> valuesInMemory(Value load, unsigned depth);
 
   Builder &builder;
   SmallVector<Fact, 16> facts;
   NodeMap<uint32_t> latest;
+  SmallVector<BlockId, 4> viewpoints;
+  llvm::DenseMap<Value, ValueSet> portValues;
 };
 
 } // namespace weir

@@ -21,19 +21,22 @@ Value Numbering::intern(const Node &node, ArrayRef<Value> operands, llvm::functi
   uint32_t &head = latest.try_emplace(hashOf(node, operands), noIndex).first->second;
   for (uint32_t at = head, tried = 0; at != noIndex && tried < maxCandidates; at = entries[at].earlier) {
     const Entry &entry = entries[at];
-    Node &known = draft.edit(entry.node);
     // Hashes depend on addresses. Counting only true matches keeps the output from doing so.
-    if (known.op != node.op || known.detail != node.detail || known.type != node.type ||
-        known.payload != node.payload || draft.operands(entry.node) != operands)
+    if (entry.op != node.op || entry.detail != node.detail || draft[entry.node].type != node.type ||
+        entry.payload != node.payload || ArrayRef(keys).slice(entry.firstOperand, entry.operandCount) != operands)
       continue;
     ++tried;
-    if (entry.memory == memory && builder.hasRun(entry.block)) {
-      intersectClaims(draft.context(), known, node);
+    // A costly value is worth a port that brings it out of an arm.
+    if (entry.memory == memory &&
+        (builder.hasRun(entry.block) || (node.effects != 0 && builder.mustHaveRun(entry.block)))) {
+      intersectClaims(draft.context(), draft.edit(entry.node), node);
       return entry.node;
     }
   }
   Value fresh = append();
-  entries.push_back({fresh, draft.current(), memory, head});
+  entries.push_back({node.op, node.detail, node.payload, uint32_t(keys.size()), uint32_t(operands.size()), fresh,
+                     draft.current(), memory, head});
+  llvm::append_range(keys, operands);
   head = entries.size() - 1;
   return fresh;
 }

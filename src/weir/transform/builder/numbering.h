@@ -17,7 +17,11 @@ public:
 
 private:
   struct Entry {
-    Value node;
+    Op op;
+    uint32_t detail;
+    const void *payload;
+    uint32_t firstOperand, operandCount;
+    Value node; ///< It has the value of that operation, though it may be a port.
     BlockId block;
     uint32_t memory;
     uint32_t earlier; ///< The entry before with the same hash.
@@ -25,6 +29,7 @@ private:
 
   Builder &builder;
   SmallVector<Entry, 32> entries;
+  SmallVector<Value, 64> keys;
   llvm::SmallDenseMap<uint32_t, uint32_t, 32> latest;
 };
 

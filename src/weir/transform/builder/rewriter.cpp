@@ -19,7 +19,8 @@ void Rewriter::copy(ArrayRef<Value> arguments) {
 }
 
 void Rewriter::sweep() {
-  for (Value node : NodeRange{source.outputs(Graph::entry).last, source.all().last}) {
+  for (cursor = source.outputs(Graph::entry).last; cursor != source.all().last; cursor = cursor.next()) {
+    Value node = cursor;
     Op op = source[node].op;
     if (has(op, trait::Label))
       visitLabel(node);
@@ -72,7 +73,14 @@ SmallVector<Value, 8> Rewriter::mapOperands(Value node) {
 SmallVector<Value, 8> Rewriter::mapPayload(Value exit) {
   SmallVector<Value, 8> mapped;
   for (Value port : source.outputs(source.targetOf(exit)))
-    mapped.push_back(map(source.passed(exit, port)));
+    mapped.push_back(mapPassed(port, source.passed(exit, port)));
+  return mapped;
+}
+
+SmallVector<Value, 8> Rewriter::mapInputs(Value theta) {
+  SmallVector<Value, 8> mapped;
+  for (Value port : source.outputs(theta))
+    mapped.push_back(mapPassed(port, source.operand(port, 0)));
   return mapped;
 }
 
@@ -119,10 +127,7 @@ void Rewriter::visitLabel(Value label) {
   if (source.is(label, Op::Theta)) {
     if (!builder.isReachable())
       return;
-    for (Value port : source.outputs(label))
-      passed.push_back(map(source.operand(port, 0)));
-    builder.jump(labelOf(label), passed);
-    passed.clear();
+    builder.jump(labelOf(label), mapInputs(label));
     Node theta = adapt(label);
     builder.enterLoop(labelOf(label), theta.loop(), (theta.effects & effect::Writes) != 0, passed);
   } else {

@@ -26,6 +26,8 @@ protected:
   virtual void visitLabel(Value label);
   /// The node to add for one of the source.
   virtual Node adapt(Value node) { return source[node]; }
+  /// What to pass to a port for one of its operands.
+  virtual Value mapPassed(Value /*port*/, Value value) { return map(value); }
   /// Adds a call, or an invoke's call, and goes on after it.
   virtual Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind);
   /// Where an exception goes from a call or an invoke. May fill in `storage` and point to it.
@@ -37,8 +39,10 @@ protected:
   Value peek(Value value) const;
   SmallVector<Value, 8> mapOperands(Value node);
   SmallVector<Value, 8> mapPayload(Value exit);
+  SmallVector<Value, 8> mapInputs(Value theta);
   void define(Value node, Value value);
   Label labelOf(Value label);
+  void setLabel(Value label, Label stands) { labels[label] = uint32_t(stands); }
   /// Drops the label that stands for one of the source, once a pass has dealt with it in its own way.
   void forgetLabel(Value label) { labels[label] = noIndex; }
 
@@ -51,6 +55,8 @@ protected:
 
   const Graph &source;
   Builder &builder;
+  /// The node being visited. A pass that moves it makes the sweep go on after the new place.
+  Value cursor;
 
 private:
   struct Copies {

@@ -104,11 +104,7 @@ private:
       builder.jump(*continuation, mapOperands(id));
     } else if (op == Op::Resume && unwind) {
       builder.jump(unwind->target, mapOperands(id));
-    } else if (op == Op::Debug) {
-      if (source[id].record().kind != DebugRecord::Kind::Assign && adapt(id).location)
-        Inliner::visit(id);
-    } else if (op != Op::Slot &&
-               (op != Op::Call || CallView(source, id).intrinsic() != Intrinsic::experimental_noalias_scope_decl)) {
+    } else if (op != Op::Slot && relocator.keeps(source, id)) {
       Inliner::visit(id);
     }
   }
@@ -182,7 +178,7 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
   if (!function || function->isDeclaration() || isBeingCopied(function))
     return builder.call(call, operands, unwind);
   bool cold = isCold(site);
-  Symbol *callee = policy.choose({draft, call, operands, cold, isDoomed(site), outer != nullptr},
+  Symbol *callee = policy.choose({draft, builder.codeSize(), call, operands, cold, isDoomed(site), outer != nullptr},
                                  /*onlyMandatory=*/!builder.simplifies() || nesting >= maxNesting);
   if (!callee)
     return builder.call(call, operands, unwind);

@@ -94,7 +94,7 @@ bool InlinePolicy::mergeAttributes(llvm::Function &caller, const llvm::Function 
 
 bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, const Summary &summary) const {
   const llvm::Function &caller = site.caller.function(), &function = *callee.function();
-  if (site.caller.size() > maxCallerNodes)
+  if (site.callerSize > maxCallerNodes)
     return false;
   if (summary.frameBytes > maxRecursiveFrameBytes &&
       llvm::is_contained(workspace.program.symbolOf(&caller)->references, workspace.program.symbolOf(&caller)))

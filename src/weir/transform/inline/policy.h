@@ -9,6 +9,7 @@ namespace weir {
 /// A call, with its operands as they are in the caller's draft.
 struct CallSite {
   const NodeTable &caller;
+  uint32_t callerSize;
   const Node &node;
   ArrayRef<Value> operands;
   bool isCold;   ///< Its arm is almost never taken, or it handles an exception.

@@ -1,5 +1,7 @@
 #include "weir/transform/inline/relocate.h"
 
+#include "weir/graph/call.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 
 namespace weir {
@@ -37,6 +39,13 @@ llvm::MDNode *Relocator::renewLoopId(llvm::MDNode *id) {
   llvm::MDNode *fresh = llvm::MDNode::getDistinct(context.llvm(), operands);
   fresh->replaceOperandWith(0, fresh);
   return fresh;
+}
+
+bool Relocator::keeps(const NodeTable &callee, Value node) const {
+  if (callee.is(node, Op::Debug))
+    return site != nullptr && callee[node].record().kind != DebugRecord::Kind::Assign;
+  return !callee.is(node, Op::Call) ||
+         CallView(callee, node).intrinsic() != llvm::Intrinsic::experimental_noalias_scope_decl;
 }
 
 void Relocator::relocate(Node &node) {

@@ -10,6 +10,8 @@ class Relocator {
 public:
   Relocator(Context &context, const Node &call, const llvm::Function &callee);
 
+  /// False for a debug record or a declaration of alias scopes that has no meaning at the new place.
+  bool keeps(const NodeTable &callee, Value node) const;
   void relocate(Node &node);
 
 private:

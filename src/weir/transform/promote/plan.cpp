@@ -27,7 +27,7 @@ public:
       tidy(slot);
     for (unsigned round = 0; round < maxCopyRounds && shareCuts(); ++round) {
     }
-    budget = portOperandsPerNode * graph.size() + portOperandsAtLeast;
+    budget = portOperandsPerNode * graph.codeSize() + portOperandsAtLeast;
     for (auto [index, slot] : llvm::enumerate(slots)) {
       SmallVector<Piece, 2> &pieces = plan.pieces[index];
       if (!slot.escapes && !slot.isRead)

@@ -91,8 +91,6 @@ Folded foldCompare(Builder &builder, Node &node, Operands &operands) {
     return std::nullopt;
   Value a = operands[0], b = operands[1];
   Predicate predicate = node.predicate();
-  if (a == b)
-    return builder.context().boolean(CmpInst::isTrueWhenEqual(predicate));
   if (std::optional<bool> result = builder.facts.decide(predicate, a, b))
     return builder.context().boolean(*result);
   if (b.isConstant() && draft.is(a, Op::Select))

@@ -61,6 +61,9 @@ Folded fold(Builder &builder, Node &node, Operands &operands) {
   // Constants sort last.
   if (has(node.op, trait::Commutes) && operands[1] < operands[0])
     std::swap(operands[0], operands[1]);
+  if (builder.facts.effort != Facts::Effort::Shallow && node.type && node.type->isIntegerTy())
+    if (Folded result = foldByFacts(builder, node, operands))
+      return result;
   if (has(node.op, trait::Binary))
     return node.type->isIntegerTy() ? foldInteger(builder, node, operands) : std::nullopt;
   if (has(node.op, trait::Cast))

@@ -16,13 +16,14 @@ using Operands = SmallVectorImpl<Value>;
 
 Folded fold(Builder &builder, Node &node, Operands &operands);
 
-/// The arm that an `if` or `switch` is known to take. May simplify the selector and reorder the arms.
-std::optional<uint32_t> foldSelector(Builder &builder, Node &gamma, Value &selector, MutableArrayRef<Label> arms);
+/// The arm that an `if` or `switch` is known to take. May simplify the selector and reorder or drop arms.
+std::optional<uint32_t> foldSelector(Builder &builder, Node &gamma, Value &selector, SmallVectorImpl<Label> &arms);
 
 /// The value of an operation or load whose operands are all constants, or nothing.
 Value foldConstants(const NodeTable &table, const Node &node, ArrayRef<Value> operands);
 
 Folded foldInteger(Builder &builder, Node &node, Operands &operands);
+Folded foldByFacts(Builder &builder, Node &node, Operands &operands);
 Folded foldCompare(Builder &builder, Node &node, Operands &operands);
 Folded foldCast(Builder &builder, Node &node, Operands &operands);
 Folded foldSelect(Builder &builder, Node &node, Operands &operands);

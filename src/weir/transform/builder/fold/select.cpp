@@ -46,7 +46,42 @@ Folded foldSelect(Builder &builder, Node &node, Operands &operands) {
   return std::nullopt;
 }
 
-std::optional<uint32_t> foldSelector(Builder &builder, Node &gamma, Value &selector, MutableArrayRef<Label> arms) {
+/// Drops the cases that the selector cannot match, and the arms that they leave without any.
+static void pruneCases(Builder &builder, Node &gamma, const ValueSet &values, SmallVectorImpl<Label> &arms) {
+  Context &context = builder.context();
+  SmallVector<uint32_t, 8> weights, keptWeights, renumbered(arms.size(), noIndex);
+  bool hasWeights = llvm::extractBranchWeights(gamma.metadata(llvm::LLVMContext::MD_prof), weights);
+  weights.resize(gamma.cases().size() + 1);
+  SmallVector<Cases::Case, 8> cases;
+  for (auto [each, weight] : llvm::zip(gamma.cases(), llvm::drop_begin(weights)))
+    if (values.contains(each.value->getValue())) {
+      cases.push_back(each);
+      keptWeights.push_back(weight);
+    }
+  // If the cases cover all values, the last one can be the default.
+  auto all = values.enumerate(cases.size());
+  bool isCovered = all && !cases.empty() && all->size() == cases.size();
+  if (!isCovered && cases.size() == gamma.cases().size())
+    return;
+  uint32_t fallback = isCovered ? cases.pop_back_val().arm : 0;
+  keptWeights.insert(keptWeights.begin(), isCovered ? keptWeights.pop_back_val() : weights[0]);
+  SmallVector<Label, 8> kept{arms[fallback]};
+  renumbered[fallback] = 0;
+  for (Cases::Case &each : cases) {
+    if (renumbered[each.arm] == noIndex) {
+      renumbered[each.arm] = kept.size();
+      kept.push_back(arms[each.arm]);
+    }
+    each.arm = renumbered[each.arm];
+  }
+  arms.assign(kept);
+  gamma.payload = context.keep(Cases{context.keepAll<Cases::Case>(cases)});
+  gamma.attachments =
+      context.with(gamma.attachments, llvm::LLVMContext::MD_prof,
+                   hasWeights ? llvm::MDBuilder(context.llvm()).createBranchWeights(keptWeights) : nullptr);
+}
+
+std::optional<uint32_t> foldSelector(Builder &builder, Node &gamma, Value &selector, SmallVectorImpl<Label> &arms) {
   const Draft &draft = builder.draft;
   if (Value positive = gamma.op == Op::If ? matchNot(draft, selector) : Value()) {
     selector = positive;
@@ -58,7 +93,14 @@ std::optional<uint32_t> foldSelector(Builder &builder, Node &gamma, Value &selec
     return gamma.armFor(*known);
   if (draft.constant<llvm::UndefValue>(selector))
     return arms.size() - 1;
-  return std::nullopt;
+  if (builder.facts.effort != Facts::Effort::Shallow) {
+    ValueSet values = builder.facts.valuesAt(selector);
+    if (const APInt *only = values.range.getSingleElement())
+      return gamma.armFor(*only);
+    if (gamma.op == Op::Switch)
+      pruneCases(builder, gamma, values, arms);
+  }
+  return arms.size() == 1 ? std::optional(0U) : std::nullopt;
 }
 
 } // namespace weir

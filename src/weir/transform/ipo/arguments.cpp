@@ -1,0 +1,150 @@
+// What all calls of a function agree on: constant or equal arguments, and a constant result. For a function
+// that calls itself both are assumed first, and withdrawn if its own calls or returns do not keep them.
+#include "weir/graph/call.h"
+#include "weir/transform/builder/rewriter.h"
+#include "weir/transform/ipo/calls.h"
+#include "weir/transform/passes.h"
+
+namespace weir {
+namespace {
+
+constexpr size_t maxParametersCompared = 16;
+
+/// For each parameter, what stands for it: a constant, an earlier parameter, or itself.
+class Agreement {
+public:
+  explicit Agreement(const llvm::Function &function) : function(function) {}
+
+  /// Keeps what these arguments also satisfy. Returns whether anything was lost.
+  bool meet(const NodeTable &table, ArrayRef<Value> arguments) {
+    SmallVector<Value, 8> before = stands;
+    stands.clear();
+    for (const llvm::Argument &parameter : function.args()) {
+      unsigned i = parameter.getArgNo();
+      auto agreedBefore = [&](unsigned j) { return before.empty() || before[j] == before[i]; };
+      auto isCopy = [&](unsigned j) { return function.getArg(j)->hasPassPointeeByValueCopyAttr(); };
+      llvm::Constant *constant = table.constant(arguments[i]);
+      Value value = Draft::parameter(i);
+      if (constant && !constant->isThreadDependent() && !isa<llvm::UndefValue>(constant) &&
+          (before.empty() || before[i] == arguments[i]))
+        value = arguments[i];
+      // A `noalias` parameter must not stand for another.
+      for (unsigned j = 0; j < std::min<size_t>(i, maxParametersCompared) && value == Draft::parameter(i); ++j)
+        if (arguments[j] == arguments[i] && agreedBefore(j) && !isCopy(j) && !parameter.getType()->isPointerTy())
+          value = stands[j];
+      stands.push_back(isCopy(i) || parameter.hasNoAliasAttr() ? Draft::parameter(i) : value);
+    }
+    return stands != before;
+  }
+
+  bool isTrivial() const {
+    return llvm::all_of(llvm::enumerate(stands),
+                        [](auto entry) { return entry.value() == Draft::parameter(entry.index()); });
+  }
+
+  SmallVector<Value, 8> stands;
+
+private:
+  const llvm::Function &function;
+};
+
+/// Copies a function with its parameters replaced, and holds its calls of itself against the agreement.
+class Substituter final : public Rewriter {
+public:
+  Substituter(const Graph &source, Builder &builder, Agreement &agreement)
+      : Rewriter(source, builder), agreement(agreement) {}
+  bool hasFailed = false;
+
+private:
+  Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) override {
+    if (CallView(source, site).callee() == &source.function())
+      hasFailed |= agreement.meet(builder.draft, operands);
+    return builder.call(call, operands, unwind);
+  }
+
+  Agreement &agreement;
+};
+
+/// The one constant that all returns give; or, if `isGuess`, the first that any may.
+Value constantResult(const Graph &graph, bool isGuess) {
+  Value only;
+  for (Value id : graph.all()) {
+    if (!graph.is(id, Op::Return) || graph.operands(id).empty())
+      continue;
+    Value value = graph.operand(id, 0);
+    if (isGuess && graph.is(value, Op::Port))
+      value = *llvm::max_element(graph.operands(value));
+    if (isGuess && graph.constant<llvm::ConstantData>(value))
+      return value;
+    if (!isGuess && (!graph.constant<llvm::ConstantData>(value) || (only && only != value)))
+      return {};
+    only = isGuess ? only : value;
+  }
+  return only;
+}
+
+} // namespace
+
+void propagateArguments(Workspace &workspace) {
+  Program &program = workspace.program;
+  KnownCalls calls(program);
+  llvm::DenseMap<const Symbol *, SmallVector<Value, 8>> agreed;
+  // Callers first, so that what they were given is passed on. No graph changes until all have been read.
+  SmallVector<std::pair<Symbol *, Graph>, 0> rewritten;
+  std::vector<Group> order = program.callOrder();
+  for (const Group &group : llvm::reverse(order))
+    for (Symbol *lambda : llvm::reverse(group.members)) {
+      Agreement agreement(*lambda->function());
+      for (auto [caller, node] : calls.of(*lambda)) {
+        if (caller == lambda)
+          continue;
+        SmallVector<Value, 8> arguments(caller->graph->operands(node));
+        if (auto given = agreed.find(caller); given != agreed.end())
+          for (Value &argument : arguments)
+            if (caller->graph->is(argument, Op::Parameter) &&
+                given->second[(*caller->graph)[argument].detail].isConstant())
+              argument = given->second[(*caller->graph)[argument].detail];
+        agreement.meet(*caller->graph, arguments);
+      }
+      while (!agreement.isTrivial()) {
+        Builder builder(*lambda->graph, workspace.analyses);
+        Substituter substituter(*lambda->graph, builder, agreement);
+        substituter.copy(SmallVector<Value, 8>(agreement.stands));
+        if (substituter.hasFailed)
+          continue;
+        rewritten.emplace_back(lambda, builder.finish());
+        agreed[lambda] = agreement.stands;
+        break;
+      }
+    }
+  for (auto &[lambda, graph] : rewritten) {
+    lambda->setGraph(std::move(graph));
+    program.updateReferences(*lambda);
+  }
+}
+
+void propagateResults(Workspace &workspace, const Group &group) {
+  auto &results = workspace.analyses.results;
+  for (Symbol *lambda : group.members) {
+    if (!lambda->isOptimizable() || !lambda->global->hasExactDefinition() ||
+        lambda->function()->hasFnAttribute(llvm::Attribute::Naked))
+      continue;
+    const Graph &graph = *lambda->graph;
+    if (Value result = constantResult(graph, /*isGuess=*/false)) {
+      results[lambda->function()] = result;
+    } else if (Value guess =
+                   group.isRecursive && group.members.size() == 1 ? constantResult(graph, /*isGuess=*/true) : Value()) {
+      results[lambda->function()] = guess;
+      Builder builder(graph, workspace.analyses);
+      Graph assumed = Rewriter(graph, builder).rewrite();
+      if (constantResult(assumed, /*isGuess=*/false) != guess) {
+        results.erase(lambda->function());
+        continue;
+      }
+      lambda->setGraph(std::move(assumed));
+      workspace.program.updateReferences(*lambda);
+    }
+  }
+}
+
+} // namespace weir

@@ -1,0 +1,160 @@
+// An internal function whose callers are all known loses the parameters that it does not use, and its
+// result if no caller does.
+#include "weir/graph/call.h"
+#include "weir/transform/builder/rewriter.h"
+#include "weir/transform/ipo/calls.h"
+#include "weir/transform/passes.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+namespace weir {
+namespace {
+
+struct Change {
+  SmallVector<unsigned, 8> kept;
+  bool dropsResult;
+  llvm::Function *fresh = nullptr;
+};
+using Changes = llvm::DenseMap<const llvm::Function *, Change>;
+
+llvm::AttributeList shrink(llvm::LLVMContext &context, llvm::AttributeList attributes, const Change &change) {
+  SmallVector<llvm::AttributeSet, 8> parameters;
+  for (unsigned position : change.kept)
+    parameters.push_back(attributes.getParamAttrs(position).removeAttribute(context, llvm::Attribute::Returned));
+  return llvm::AttributeList::get(context, attributes.getFnAttrs(),
+                                  change.dropsResult ? llvm::AttributeSet() : attributes.getRetAttrs(), parameters);
+}
+
+/// Which nodes have a use, not counting debug records, nor a parameter that a function only passes to itself.
+NodeMap<bool> findUsed(const Graph &graph) {
+  NodeMap<bool> used(graph.size(), false);
+  for (Value user : graph.all()) {
+    Op op = graph[user].op;
+    if (op == Op::Debug || op == Op::LandingPad || has(op, trait::Label))
+      continue;
+    bool recurses = has(op, trait::Calls) && CallView(graph, user).callee() == &graph.function();
+    for (auto [position, operand] : llvm::enumerate(graph.operands(user)))
+      if (operand.isNode() && !(recurses && graph.is(operand, Op::Parameter) && graph[operand].detail == position))
+        used[operand] = true;
+  }
+  return used;
+}
+
+llvm::Function *redeclare(llvm::Function &old, const Change &change) {
+  llvm::LLVMContext &context = old.getContext();
+  SmallVector<Type *, 8> types(
+      llvm::map_range(change.kept, [&](unsigned position) { return old.getArg(position)->getType(); }));
+  auto *type = llvm::FunctionType::get(change.dropsResult ? Type::getVoidTy(context) : old.getReturnType(), types,
+                                       /*isVarArg=*/false);
+  llvm::Function *fresh = llvm::Function::Create(type, old.getLinkage(), old.getAddressSpace());
+  old.getParent()->getFunctionList().insert(old.getIterator(), fresh);
+  fresh->copyAttributesFrom(&old);
+  fresh->setAttributes(shrink(context, old.getAttributes(), change));
+  fresh->setComdat(old.getComdat());
+  fresh->copyMetadata(&old, 0);
+  fresh->takeName(&old);
+  llvm::BasicBlock::Create(context, "", fresh);
+  // A debugger must not call it by its source signature.
+  if (llvm::DISubprogram *scope = fresh->getSubprogram(); scope && scope->getType())
+    scope->replaceType(llvm::MDNode::replaceWithPermanent(scope->getType()->cloneWithCC(llvm::dwarf::DW_CC_nocall)));
+  return fresh;
+}
+
+class Adapter final : public Rewriter {
+public:
+  Adapter(const Graph &source, Builder &builder, const Changes &changes, bool dropsResult)
+      : Rewriter(source, builder), changes(changes), dropsResult(dropsResult) {}
+
+private:
+  void visit(Value id) override {
+    source.is(id, Op::Return) && dropsResult ? builder.end(source[id]) : Rewriter::visit(id);
+  }
+
+  Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) override {
+    auto found = changes.find(CallView(source, site).callee());
+    if (found == changes.end())
+      return builder.call(call, operands, unwind);
+    Context &context = builder.context();
+    const Change &change = found->second;
+    SmallVector<Value, 8> kept(llvm::map_range(change.kept, [&](unsigned position) { return operands[position]; }));
+    kept.push_back(context.constant(change.fresh));
+    Node node = call;
+    node.type = change.fresh->getReturnType();
+    node.payload = context.callShape({change.fresh->getFunctionType(),
+                                      shrink(context.llvm(), call.call().attributes, change),
+                                      call.call().convention,
+                                      {}});
+    if (change.dropsResult) {
+      node.flags = 0;
+      node.attachments = context.filter(
+          node.attachments, [](unsigned kind) { return kind == llvm::LLVMContext::MD_prof || isAliasScope(kind); });
+    }
+    Value result = builder.call(node, kept, unwind);
+    return change.dropsResult ? context.poison(call.type) : result;
+  }
+
+  const Changes &changes;
+  bool dropsResult;
+};
+
+} // namespace
+
+void shrinkSignatures(Workspace &workspace) {
+  Program &program = workspace.program;
+  KnownCalls calls(program);
+  llvm::DenseMap<const Symbol *, NodeMap<bool>> uses;
+  auto isUsed = [&](const Symbol &lambda, Value node) {
+    auto [entry, isNew] = uses.try_emplace(&lambda);
+    if (isNew)
+      entry->second = findUsed(*lambda.graph);
+    return entry->second[node];
+  };
+
+  Changes changes;
+  llvm::SetVector<Symbol *> affected;
+  for (Symbol &lambda : program.symbols) {
+    // The addresses of its labels belong to this very function.
+    if (calls.of(lambda).empty() || lambda.function()->size() > 1)
+      continue;
+    Change change{{},
+                  !lambda.function()->getReturnType()->isVoidTy() &&
+                      llvm::none_of(calls.of(lambda),
+                                    [&](const KnownCalls::Site &site) { return isUsed(*site.caller, site.node); })};
+    for (Value parameter : lambda.graph->outputs(Graph::entry))
+      if (isUsed(lambda, parameter))
+        change.kept.push_back((*lambda.graph)[parameter].detail);
+    if (!change.dropsResult && change.kept.size() == lambda.function()->arg_size())
+      continue;
+    change.fresh = redeclare(*lambda.function(), change);
+    changes[lambda.function()] = change;
+    affected.insert(&lambda);
+    for (const KnownCalls::Site &site : calls.of(lambda))
+      affected.insert(site.caller);
+  }
+
+  for (Symbol *lambda : affected)
+    if (auto found = changes.find(lambda->function()); found != changes.end())
+      program.add(*found->second.fresh);
+  for (Symbol *lambda : affected) {
+    llvm::Function &old = *lambda->function();
+    auto found = changes.find(&old);
+    const Change *change = found == changes.end() ? nullptr : &found->second;
+    SmallVector<Value, 8> arguments;
+    for (const llvm::Argument &argument : old.args())
+      arguments.push_back(change ? program.context.poison(argument.getType()) : Draft::parameter(argument.getArgNo()));
+    if (change)
+      for (auto [position, original] : llvm::enumerate(change->kept))
+        arguments[original] = Draft::parameter(position);
+    Builder builder(*lambda->graph, change ? *change->fresh : old, workspace.analyses, Builder::Mode::Verbatim);
+    Adapter(*lambda->graph, builder, changes, change && change->dropsResult).copy(arguments);
+    Symbol &result = change ? *program.symbolOf(change->fresh) : *lambda;
+    result.setGraph(builder.finish());
+    program.updateReferences(result);
+    if (change)
+      Program::remove(*lambda);
+  }
+}
+
+} // namespace weir
