@@ -60,8 +60,11 @@ struct CommandLine : OwnOptionsOnly {
 };
 
 Expected<weir::Options> optionsFrom(const CommandLine &line) {
-  weir::Options options{
-      .level = line.level, .seed = line.seed, .verifiesEach = line.verifiesEach, .timesPasses = line.timesPasses};
+  weir::Options options{.level = line.level,
+                        .seed = line.seed,
+                        .verifiesEach = line.verifiesEach,
+                        .timesPasses = line.timesPasses,
+                        .countsExits = !line.statistics.empty()};
   if (line.passes.getNumOccurrences() != 0)
     if (Error error = weir::parsePasses(line.passes).moveInto(options.passes))
       return error;
@@ -168,8 +171,10 @@ Error run(const CommandLine &line) {
     llvm::json::Object skipped;
     for (const auto &[reason, count] : statistics->skipped)
       skipped[reason] = count;
-    llvm::json::Value report = llvm::json::Object{
-        {"functions", statistics->functions}, {"lifted", statistics->lifted}, {"skipped", std::move(skipped)}};
+    llvm::json::Value report = llvm::json::Object{{"functions", statistics->functions},
+                                                  {"lifted", statistics->lifted},
+                                                  {"exits", statistics->exits},
+                                                  {"skipped", std::move(skipped)}};
     if (Error error = write(line.statistics, [&](llvm::raw_ostream &out) { out << llvm::formatv("{0:2}\n", report); }))
       return error;
   }

@@ -20,7 +20,7 @@ Aliases Aliases::of(const Graph &graph, Analyses &analyses) {
   Aliases aliases(graph, analyses);
   aliases.uses.emplace(graph);
   if (analyses.isThorough)
-    aliases.pointsTo.emplace(graph);
+    aliases.pointsTo.emplace(graph, analyses.tags);
   return aliases;
 }
 

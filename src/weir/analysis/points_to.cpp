@@ -46,7 +46,7 @@ PointsTo::Set PointsTo::operator[](Value pointer) const {
   return known->second ? constant : external;
 }
 
-PointsTo::PointsTo(const Graph &graph) : graph(graph), sets(graph.size(), 0) {
+PointsTo::PointsTo(const Graph &graph, TagRules &tags) : graph(graph), tags(tags), sets(graph.size(), 0) {
   for (Value id : graph.all()) {
     const Node &node = graph[id];
     if (!node.type || !node.type->isPointerTy() || node.op == Op::Invoke)
@@ -102,9 +102,14 @@ void PointsTo::visit(Value id) {
       include(sets[id], external);
   } else if (node.op == Op::Load) {
     // A pointer that is read as anything else can no longer be followed.
-    include(isPointer ? sets[id] : escaped, contentsOf((*this)[in[0]]));
+    if (isPointer || llvm::any_of(pointerWriters, [&](const Attachments *writer) {
+          return tags.mayAlias(writer, node.attachments, /*trustsScopes=*/false);
+        }))
+      include(isPointer ? sets[id] : escaped, contentsOf((*this)[in[0]]));
   } else if (node.op == Op::Store) {
     Type *type = graph.typeOf(in[0]);
+    if (in[0].isNode() && (sets[in[0]] & ~(external | constant)) != 0)
+      changed |= pointerWriters.insert(node.attachments);
     putInto((*this)[in[1]], type->isPointerTy() ? (*this)[in[0]] : external);
   } else if (node.op == Op::Call || node.op == Op::Invoke) {
     visitCall(id);
@@ -120,6 +125,8 @@ void PointsTo::visitCall(Value id) {
   ArrayRef<Value> in = graph.operands(id);
   if (call.isLifetimeMarker())
     return;
+  if (call.isCopy())
+    changed |= pointerWriters.insert(nullptr);
   if (call.isCopy() || call.isFill())
     return putInto((*this)[in[0]], call.isCopy() ? contentsOf((*this)[in[1]]) : external);
   Allocation allocation(graph, id);

@@ -3,7 +3,10 @@
 // external, and it takes in every object whose address escapes.
 #pragma once
 
+#include "weir/analysis/tags.h"
 #include "weir/graph/graph.h"
+
+#include <llvm/ADT/SetVector.h>
 
 namespace weir {
 
@@ -15,7 +18,7 @@ public:
   /// All constant globals that hold no pointers, or only pointers to their like.
   static constexpr Set constant = 2;
 
-  explicit PointsTo(const Graph &graph);
+  PointsTo(const Graph &graph, TagRules &tags);
 
   Set operator[](Value pointer) const;
   /// The allocations, by their bit less two.
@@ -29,8 +32,8 @@ public:
   Set escaped = external | constant;
 
 private:
-  void visit(Value node);
-  void visitCall(Value node);
+  void visit(Value id);
+  void visitCall(Value id);
   Set contentsOf(Set objects) const;
   void putInto(Set objects, Set pointers);
   void include(Set &set, Set more) {
@@ -39,6 +42,9 @@ private:
   }
 
   const Graph &graph;
+  TagRules &tags;
+  /// The tags of all that may store a pointer to an allocation.
+  llvm::SmallSetVector<const Attachments *, 4> pointerWriters;
   NodeMap<Set> sets;
   SmallVector<Value, 8> allocations;
   std::array<Set, 64> contents = {};

@@ -68,6 +68,12 @@ ValueSet ValueSet::join(const ValueSet &other) const {
   return result;
 }
 
+void ValueSet::meet(const ValueSet &other) {
+  range = range.intersectWith(other.range);
+  smallValues &= other.smallValues;
+  tighten();
+}
+
 void ValueSet::narrow(Predicate predicate, const ValueSet &other) {
   range = range.intersectWith(ConstantRange::makeAllowedICmpRegion(predicate, other.range));
   if (const APInt *excluded = other.range.getSingleElement();

@@ -19,6 +19,7 @@ public:
   static ValueSet apply(Op op, uint8_t flags, const ValueSet &a, const ValueSet &b);
   ValueSet convert(Op op, unsigned width) const;
   ValueSet join(const ValueSet &other) const;
+  void meet(const ValueSet &other);
   /// Keeps the values that compare so with some value of `other`.
   void narrow(Predicate predicate, const ValueSet &other);
 

@@ -25,7 +25,8 @@ public:
     EdgeId firstEdge = 0;
     uint32_t edgeCount = 0, columns = 0;
     SmallVector<Value, 2> ports = {};
-    LoopShape loop = {}; ///< Used if the block turns out to head a loop.
+    BlockId joinOf = noIndex; ///< With `keepsShape`: the block whose gamma it is the join of.
+    LoopShape loop = {};      ///< Used if the block turns out to head a loop.
   };
 
   /// A source variable that a draft's variable holds, for debug records.
@@ -86,6 +87,8 @@ public:
   SmallVector<Edge, 16> edges;
   SmallVector<VariableInfo, 8> variables;
   SmallVector<Value, 8> slots;
+  /// The blocks are already in the textbook form, which sealing must not tidy away.
+  bool keepsShape = false;
 
 private:
   BlockId openBlock = noIndex;

@@ -58,6 +58,10 @@ public:
   Value regionOf(Value node) const { return links[node.index()].region; }
   /// The nodes of the region that a label opens, inner regions included.
   NodeRange region(Value label) const { return {label, links[label.index()].end}; }
+  /// The same; for a join, the rest of the region that it continues.
+  NodeRange extentOf(Value label) const { return {label, region(is(label, Op::Join) ? regionOf(label) : label).last}; }
+  /// A gamma or theta with all that it holds, its join and its ports.
+  NodeRange wholeOf(Value structure) const { return {structure, outputs(joinOf(structure)).last}; }
   /// The gamma or theta that an arm, handler or join belongs to. A theta belongs to itself.
   Value ownerOf(Value label) const { return links[label.index()].partner; }
   /// The join of a gamma or theta. Its effects sum up those of the whole node; a theta's own are its body's.
@@ -130,6 +134,14 @@ public:
   bool isStraight() const { return straightRun(entry).last.next() == all().last; }
   /// The number of nodes other than debug records, which must never change a decision.
   uint32_t codeSize() const { return size() - recordCount; }
+  bool followsMustTail(Value end) const {
+    do
+      end = end.previous();
+    while (is(end, Op::FrameJoin) || is(end, Op::Debug));
+    return (*this)[end].isMustTail();
+  }
+  /// Whether it claims to be in the form of textbook.h.
+  bool isTextbook() const { return claimsTextbook; }
   bool hasLoops() const { return thetaCount != 0; }
 
 private:
@@ -143,6 +155,7 @@ private:
   SmallVector<StateEdges, 0> edges;
   SmallVector<Links, 0> links;
   uint32_t thetaCount = 0, recordCount = 0;
+  bool claimsTextbook = false;
 };
 
 } // namespace weir

@@ -2,6 +2,8 @@
 // what the rules call for at that point.
 #include "weir/graph/verify.h"
 
+#include "weir/graph/textbook.h"
+
 #include <llvm/ADT/Twine.h>
 
 namespace weir {
@@ -23,6 +25,8 @@ public:
       if (failure.empty())
         checkTypes();
       checkStates();
+      require(!failure.empty() || !graph.isTextbook() || !isTaggedExit(graph, node), "textbook",
+              "the textbook form has no such exit");
     }
     require(open.empty() && hasEnded, "nesting", "the last region does not end");
     return failure.empty() ? llvm::Error::success() : llvm::createStringError(failure);

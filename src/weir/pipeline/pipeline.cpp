@@ -1,6 +1,7 @@
 // What the optimization levels run.
 #include "weir/pipeline/pipeline.h"
 
+#include "weir/graph/textbook.h"
 #include "weir/pipeline/runner.h"
 #include "weir/transform/inline/policy.h"
 
@@ -26,7 +27,11 @@ static void optimizeLambda(Runner &runner, Symbol &lambda) {
     runner.workspace.program.updateReferences(lambda);
     isOpen = runAll({inlineCalls});
   }
+  bool isThorough = runner.workspace.analyses.isThorough;
   runAll({carry, optimizeSymbolically});
+  if (isThorough && runAll({threadMachines}))
+    runAll({optimizeSymbolically});
+  runAll({mergeEquals});
   if (runAll({rotate}))
     runAll({simplify});
   runAll({hoist});
@@ -34,7 +39,7 @@ static void optimizeLambda(Runner &runner, Symbol &lambda) {
     runAll({simplify});
   if (runAll({dissolveObjects, removeDeadStores, untangle, promote}))
     runAll({simplify});
-  runAll({hoistCommon});
+  runAll({hoistCommon, sink, place});
 }
 
 /// Frees the internal functions that have just lost their last use, so that their calls no longer count.
@@ -101,9 +106,13 @@ llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options
   else
     runLevel(runner);
 
-  for (const Symbol &symbol : program.symbols)
+  for (const Symbol &symbol : program.symbols) {
     if (symbol.skipReason && !symbol.isRemoved)
       statistics.skippedFunctions.push_back(symbol.function());
+    if (options.countsExits && symbol.isOptimizable())
+      statistics.exits +=
+          llvm::count_if(symbol.graph->all(), [&](Value node) { return isTaggedExit(*symbol.graph, node); });
+  }
   runner.lower();
   if (llvm::Error error = runner.finish())
     return error;

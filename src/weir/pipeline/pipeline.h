@@ -34,6 +34,7 @@ struct Options {
   uint64_t seed = 0;
   bool verifiesEach = false;
   bool timesPasses = false;
+  bool countsExits = false;
   /// Names of passes, or `lift`, after which the graphs are printed.
   std::vector<std::string> printAfter = {};
   /// Where printed graphs and times go.
@@ -42,6 +43,7 @@ struct Options {
 
 struct Statistics {
   uint64_t functions = 0, lifted = 0;
+  uint64_t exits = 0;                             ///< Tagged exits left before lowering: none in the textbook form.
   std::map<std::string, uint64_t> skipped;        ///< By reason.
   std::vector<llvm::Function *> skippedFunctions; ///< Those that remain in the module.
 };

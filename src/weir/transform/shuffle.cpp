@@ -131,7 +131,7 @@ private:
         ready.push_back(last);
       last = item;
       bool isStructure = source.is(item, Op::Theta) || has(source[item].op, trait::Gamma);
-      item = isStructure ? source.outputs(source.joinOf(item)).last : item.next();
+      item = isStructure ? source.wholeOf(item).last : item.next();
     }
     size_t first = work.size();
     while (!ready.empty()) {

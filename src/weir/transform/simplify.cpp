@@ -11,7 +11,7 @@ namespace weir {
 static constexpr unsigned maxThreadedSize = 6;
 static constexpr unsigned maxSpeculatedSize = 3;
 /// How many labels a look ahead passes, and how deep it evaluates an expression.
-static constexpr unsigned maxLookAhead = 8;
+static constexpr unsigned maxLookAhead = 8, maxLabelsThreadedFar = 1024;
 static constexpr unsigned maxPredictionDepth = 4;
 
 Simplifier::Simplifier(const Graph &source, Builder &builder) : Rewriter(source, builder) {
@@ -33,7 +33,7 @@ Node Simplifier::adapt(Value id) {
 
 void Simplifier::visit(Value node) {
   Op op = source[node].op;
-  if (builder.simplifies() && ((op == Op::Exit && thread(node)) || (op == Op::If && flatten(node))))
+  if (builder.simplifies() && ((op == Op::Exit && thread(node)) || (op == Op::If && !threadsFar && flatten(node))))
     ++builder.openings;
   else
     Rewriter::visit(node);
@@ -78,7 +78,7 @@ bool Simplifier::decidesGamma(Value label, ArrayRef<Value> passed, unsigned budg
       // A second back edge would make the loop harder for LLVM's vectorizer.
       Value exit =
           source.is(last, Op::If) ? source.immediateExit(source.arms(last)[source[last].armFor(*selector)]) : Value();
-      return !exit || !source.is(source.targetOf(exit), Op::Theta);
+      return threadsFar || !exit || !source.is(source.targetOf(exit), Op::Theta);
     }
     if (!source.is(last, Op::Exit) || step + 1 == maxLookAhead)
       return false;
@@ -91,20 +91,41 @@ bool Simplifier::decidesGamma(Value label, ArrayRef<Value> passed, unsigned budg
   return false;
 }
 
-bool Simplifier::thread(Value exit) {
+/// Copies the run that an exit leads to, if that pays. Returns the node to go on with, or else the exit.
+Value Simplifier::threadOnce(Value exit) {
   Value label = source.targetOf(exit);
   if (source.is(label, Op::Theta) || source.operands(label).size() < 2)
-    return false;
+    return exit;
   SmallVector<Value, 8> passed;
   for (Value port : source.outputs(label))
     passed.push_back(peek(source.passed(exit, port)));
   if (!decidesGamma(label, passed, maxThreadedSize))
-    return false;
+    return exit;
   passed = mapPayload(exit);
   allowCopies(label);
   copyRun(label, passed);
-  if (Value last = source.straightRun(label).last; builder.isReachable())
-    source.is(last, Op::Exit) ? visit(last) : Rewriter::visit(last);
+  // An arm that only exits is passed at once, while the values of this copy are still known.
+  Value last = source.straightRun(label).last;
+  const APInt *selector = builder.isReachable() && source.is(last, Op::If)
+                              ? source.integer(builder.facts.refine(map(source.operand(last, 0))))
+                              : nullptr;
+  Value onward = selector ? source.immediateExit(source.arms(last)[source[last].armFor(*selector)]) : Value();
+  return onward ? onward : last;
+}
+
+bool Simplifier::thread(Value exit) {
+  Value next = exit;
+  for (unsigned step = 0;
+       step < (threadsFar ? maxLabelsThreadedFar : maxLookAhead) && builder.isReachable() && source.is(next, Op::Exit);
+       ++step) {
+    Value from = std::exchange(next, threadOnce(next));
+    if (next == from)
+      break;
+  }
+  if (next == exit)
+    return false;
+  if (builder.isReachable())
+    source.is(next, Op::Exit) && source.is(source.targetOf(next), Op::Theta) ? visit(next) : Rewriter::visit(next);
   return true;
 }
 

@@ -17,6 +17,9 @@ public:
   /// Replaces a lambda's graph, which must be the source, by its copy.
   Progress run(Symbol &lambda);
 
+  /// Also threads an exit on into a repeat, which gives the loop another back edge, and through any number of labels.
+  bool threadsFar = false;
+
 protected:
   void visit(Value node) override;
   Node adapt(Value node) override;
@@ -24,6 +27,7 @@ protected:
 
 private:
   bool thread(Value exit);
+  Value threadOnce(Value exit);
   bool decidesGamma(Value label, ArrayRef<Value> passed, unsigned budget) const;
   Value predict(Value value, Value label, ArrayRef<Value> passed, unsigned depth) const;
   bool flatten(Value gamma);

@@ -24,6 +24,7 @@ public:
     });
     graph.links[0].end = Value::node(graph.size());
     connect();
+    graph.claimsTextbook = draft.keepsShape;
     return std::move(graph);
   }
 

@@ -8,7 +8,7 @@ Flow::Flow(Draft &draft, Substitution &substitution) : draft(draft), substitutio
   index();
   if (order.size() == 1)
     return;
-  if (skipEmptyBlocks())
+  if (!draft.keepsShape && skipEmptyBlocks())
     index();
   if (!findDominators()) {
     makeReducible(draft, *this);

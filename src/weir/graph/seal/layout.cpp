@@ -49,6 +49,8 @@ private:
       BlockId *handlers = nullptr;
       if (flow.info[above].loop != loop)
         handlers = &homes[flow.loops.ancestorAt(flow.info[above].loop, flow.loops.depth(loop) + 1)].thetaHandlers;
+      else if (draft.blocks[block].joinOf != noIndex)
+        handlers = &homes[draft.blocks[block].joinOf].gammaHandlers;
       else if (flow.info[block].incoming.size() > 1 && !flow.isHeader(block))
         handlers = &homes[above].gammaHandlers;
       if (handlers) {
@@ -113,7 +115,8 @@ private:
       Op end = draft[contents.body.last].op;
       if (has(end, trait::Gamma)) {
         BlockId handlers = homes[block].gammaHandlers;
-        uint32_t gamma = addStructure(contents.body.last, handlers != noIndex ? handlers : continuationOf(block));
+        uint32_t gamma = addStructure(contents.body.last,
+                                      handlers != noIndex || draft.keepsShape ? handlers : continuationOf(block));
         layout.places[here].opens = gamma;
         for (EdgeId edge : llvm::reverse(draft.edgesOf(block)))
           tasks.push_back({Op::Arm, gamma, edge});

@@ -43,6 +43,10 @@ public:
   /// Truncates, or extends by `extension`.
   Value resize(Value value, Type *type, Op extension = Op::ZExt);
   Value select(Value condition, Value ifTrue, Value ifFalse);
+  /// A value that is not poison, and is `value` if that is not.
+  Value freeze(Value value) {
+    return add({.op = Op::Freeze, .type = draft.typeOf(value), .location = location}, value);
+  }
   Value negate(Value condition) { return binary(Op::Xor, condition, context().integer(draft.typeOf(condition), -1)); }
   Value offset(Value pointer, int64_t bytes, llvm::GEPNoWrapFlags flags = llvm::GEPNoWrapFlags::inBounds());
   /// A pointer with this address, whose base and index are values of the draft.
@@ -82,6 +86,8 @@ public:
   bool enter(Label label, SmallVectorImpl<Value> &passed);
   /// The same for a label that will also be jumped to from code that follows it, until `closeLoop`.
   bool enterLoop(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed);
+  /// The same for one of several labels that may all jump to each other, and that `above` dominates.
+  void enterTangle(Label label, BlockId above, SmallVectorImpl<Value> &passed);
   void closeLoop(Label label);
   /// Drops all that was built since a loop was entered. The label returned has the loop's one way in.
   Label abandonLoop(Label label);
@@ -92,6 +98,10 @@ public:
   bool dominates(BlockId above, BlockId block) const { return dominators.contains(above, block); }
   /// The same, counting also a block in arms whose selectors are known here.
   bool mustHaveRun(BlockId block);
+  /// Whether a merge may have been reached by this edge, for all that is known here.
+  bool mayHaveArrived(BlockId block, unsigned column);
+  /// If a port is what a select would give, that select's operands.
+  std::optional<std::array<Value, 3>> choiceOf(Value value) const;
   /// The block that passes a port's operand; nothing for a port of a loop.
   std::optional<BlockId> sourceOf(Value port, unsigned column) const;
 
@@ -123,6 +133,10 @@ private:
   void gather(const LabelInfo &info, unsigned position, SmallVectorImpl<Value> &column) const;
   Value merge(ArrayRef<Value> column);
   Value addPort(ArrayRef<Value> column);
+  Value mergeAddresses(ArrayRef<Value> column);
+  void addLoopPorts(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed);
+  /// The arm that an edge is known to be or not to be, if it leaves a gamma whose selector is known here.
+  std::optional<bool> isTaken(EdgeId edge);
 
   Mode mode;
   uint32_t recordCount = 0;
@@ -130,6 +144,7 @@ private:
   SmallVector<LabelInfo, 8> labels{1};
   SmallVector<Value, 32> arguments;
   NodeMap<BlockId> blockOf;
+  llvm::DenseMap<Value, std::array<Value, 3>> choices;
 };
 
 } // namespace weir

@@ -9,6 +9,8 @@ namespace weir {
 
 /// How many of a label's ports a new one is compared with.
 static constexpr unsigned maxPortsCompared = 16;
+/// How many arms on the way to a block are held against what is known.
+static constexpr unsigned maxArmsTraced = 6;
 
 Label Builder::addLabel() {
   labels.emplace_back();
@@ -145,6 +147,8 @@ Value Builder::merge(ArrayRef<Value> column) {
     return add(field, merge(wholes));
   }
 
+  if (Value address = mergeAddresses(column))
+    return address;
   for (Value port : ArrayRef(draft.blocks[block].ports).take_back(maxPortsCompared))
     if (draft.operands(port) == column)
       return port;
@@ -169,9 +173,10 @@ Value Builder::addPort(ArrayRef<Value> column) {
            dominates(target, draft.edges[labels[block].arrivals[position].edge].from);
   };
   for (unsigned first : {0, 1})
-    if (isFromArm(first, 0) && isFromArm(1 - first, 1))
-      return numbering.intern({.op = Op::Select, .type = type},
-                              {draft.operand(gamma, 0), column[first], column[1 - first]}, add);
+    if (isFromArm(first, 0) && isFromArm(1 - first, 1)) {
+      std::array choice{draft.operand(gamma, 0), column[first], column[1 - first]};
+      return choices.try_emplace(numbering.intern({.op = Op::Select, .type = type}, choice, add), choice).first->first;
+    }
   return add();
 }
 
@@ -180,22 +185,77 @@ std::optional<BlockId> Builder::sourceOf(Value port, unsigned column) const {
   return info.isLoop ? std::nullopt : std::optional(draft.edges[info.arrivals[column].edge].from);
 }
 
+std::optional<bool> Builder::isTaken(EdgeId edge) {
+  const Draft::Block &from = draft.blocks[draft.edges[edge].from];
+  Value last = from.body.last;
+  if (draft.is(last, Op::Exit))
+    return true;
+  if (!draft.is(last, Op::If) && !draft.is(last, Op::Switch))
+    return std::nullopt;
+  Value selector = facts.refine(draft.operand(last, 0));
+  if (draft.is(selector, Op::ICmp))
+    if (std::optional<bool> holds =
+            facts.lookUp(draft[selector].predicate(), draft.operand(selector, 0), draft.operand(selector, 1)))
+      selector = context().boolean(*holds);
+  return draft.integer(selector) ? std::optional(draft[last].armFor(*draft.integer(selector)) == edge - from.firstEdge)
+                                 : std::nullopt;
+}
+
 bool Builder::mustHaveRun(BlockId block) {
-  constexpr unsigned maxArms = 6;
   for (unsigned step = 0; !hasRun(block); ++step) {
-    if (step == maxArms || labels[block].arrivals.size() != 1 || labels[block].isLoop)
+    if (step == maxArmsTraced || labels[block].arrivals.size() != 1 || labels[block].isLoop ||
+        !isTaken(labels[block].arrivals[0].edge).value_or(false))
       return false;
-    EdgeId edge = labels[block].arrivals[0].edge;
-    block = draft.edges[edge].from;
-    Value last = draft.blocks[block].body.last;
-    const APInt *selector = draft.is(last, Op::If) || draft.is(last, Op::Switch)
-                                ? draft.integer(facts.refine(draft.operand(last, 0)))
-                                : nullptr;
-    if (!draft.is(last, Op::Exit) &&
-        (!selector || draft[last].armFor(*selector) != edge - draft.blocks[block].firstEdge))
-      return false;
+    block = draft.edges[labels[block].arrivals[0].edge].from;
   }
   return true;
+}
+
+bool Builder::mayHaveArrived(BlockId block, unsigned column) {
+  // What is known of a sibling port must be true of what this edge passes to it.
+  for (Value port : ArrayRef(draft.blocks[block].ports).take_front(maxPortsCompared))
+    if (const APInt *passed = draft.integer(draft.operand(port, column)); passed && facts.excludes(port, *passed))
+      return false;
+  EdgeId edge = labels[block].arrivals[column].edge;
+  for (unsigned step = 0; step < maxArmsTraced && isTaken(edge).value_or(true); ++step) {
+    block = draft.edges[edge].from;
+    if (labels[block].arrivals.size() != 1 || labels[block].isLoop || hasRun(block))
+      return true;
+    edge = labels[block].arrivals[0].edge;
+  }
+  return isTaken(edge).value_or(true);
+}
+
+std::optional<std::array<Value, 3>> Builder::choiceOf(Value value) const {
+  if (draft.is(value, Op::Select))
+    return std::array{draft.operand(value, 0), draft.operand(value, 1), draft.operand(value, 2)};
+  auto found = choices.find(value);
+  return found == choices.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// Many constant offsets from one base become one address with a port for the offset.
+Value Builder::mergeAddresses(ArrayRef<Value> column) {
+  constexpr size_t minOffsets = 3;
+  if (column.size() < minOffsets || !draft.typeOf(column[0])->isPointerTy())
+    return {};
+  Value base = draft.addressOf(column[0], /*maxDepth=*/1).base;
+  if (!base.isNode() || draft.is(draft.addressOf(base).base, Op::Slot))
+    return {};
+  Node gep{.op = Op::Gep,
+           .flags = uint8_t(llvm::GEPNoWrapFlags::all().getRaw()),
+           .type = draft.typeOf(base),
+           .payload = strideType(context(), 1)};
+  SmallVector<Value, 8> offsets;
+  for (Value pointer : column) {
+    Address address = pointer == base ? Address{base} : draft.addressOf(pointer, /*maxDepth=*/1);
+    Value offset = context().integer(draft.layout().getIndexType(gep.type), address.offset);
+    if (address.base != base || !address.isExact || offsets.size() == maxPortsCompared ||
+        llvm::is_contained(offsets, offset))
+      return {};
+    gep.flags &= pointer == base ? gep.flags : draft[pointer].flags;
+    offsets.push_back(offset);
+  }
+  return add(gep, {base, merge(offsets)});
 }
 
 bool Builder::enter(Label label, SmallVectorImpl<Value> &passed) {
@@ -212,6 +272,18 @@ bool Builder::enter(Label label, SmallVectorImpl<Value> &passed) {
 bool Builder::enterLoop(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed) {
   if (!open(label))
     return false;
+  addLoopPorts(label, shape, writesMemory, passed);
+  return true;
+}
+
+void Builder::enterTangle(Label label, BlockId above, SmallVectorImpl<Value> &passed) {
+  dominators.add(BlockId(label), above);
+  draft.open(BlockId(label));
+  labels[BlockId(label)].isEntered = true;
+  addLoopPorts(label, {}, /*writesMemory=*/true, passed);
+}
+
+void Builder::addLoopPorts(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed) {
   LabelInfo &info = labels[BlockId(label)];
   info.isLoop = true;
   draft.blocks[BlockId(label)].loop = shape;
@@ -219,7 +291,6 @@ bool Builder::enterLoop(Label label, const LoopShape &shape, bool writesMemory, 
     memory.openLoop(BlockId(label));
   for (Value input : ArrayRef(arguments).slice(info.arrivals[0].firstArgument, info.arity))
     passed.push_back(draft.addPort(BlockId(label), draft.typeOf(input)));
-  return true;
 }
 
 Label Builder::abandonLoop(Label label) {

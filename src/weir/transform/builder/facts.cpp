@@ -111,8 +111,16 @@ Value Facts::findConstant(Value value) const {
   return found;
 }
 
-std::optional<bool> Facts::decide(Predicate predicate, Value a, Value b) {
-  const Draft &draft = builder.draft;
+bool Facts::excludes(Value value, const APInt &constant) const {
+  bool isExcluded = false;
+  forEach(value, [&](const Fact &fact) {
+    const APInt *bound = builder.draft.integer(fact.other);
+    return isExcluded = bound && !llvm::ICmpInst::compare(constant, *bound, fact.predicate);
+  });
+  return isExcluded;
+}
+
+std::optional<bool> Facts::lookUp(Predicate predicate, Value a, Value b) const {
   if (a == b)
     return CmpInst::isTrueWhenEqual(predicate);
   std::optional<bool> result;
@@ -121,10 +129,32 @@ std::optional<bool> Facts::decide(Predicate predicate, Value a, Value b) {
       result = fact.predicate == predicate ? true : llvm::ICmpInst::isImpliedByMatchingCmp(fact.predicate, predicate);
     return result.has_value();
   });
+  return result;
+}
+
+/// Whether every edge that may have led to a merge passes a pointer that is not null there.
+bool Facts::isNonNullPort(Value port) {
+  constexpr unsigned maxEdges = 4;
+  const Draft &draft = builder.draft;
+  if (effort == Effort::Shallow || !draft.is(port, Op::Port) || draft[port].operandCount - 1 >= maxEdges ||
+      !builder.sourceOf(port, 0))
+    return false;
+  return llvm::all_of(llvm::enumerate(draft.operands(port)), [&](auto edge) {
+    if (!builder.mayHaveArrived(draft[port].detail, edge.index()))
+      return true;
+    Viewpoint from(*this, *builder.sourceOf(port, edge.index()));
+    return isNonNull(draft, edge.value()) ||
+           lookUp(CmpInst::ICMP_NE, edge.value(), builder.context().zero(draft[port].type)).value_or(false);
+  });
+}
+
+std::optional<bool> Facts::decide(Predicate predicate, Value a, Value b) {
+  const Draft &draft = builder.draft;
+  std::optional<bool> result = lookUp(predicate, a, b);
   if (result)
     return result;
   if (draft.typeOf(a)->isPointerTy()) {
-    if (CmpInst::isEquality(predicate) && draft.isZero(b) && isNonNull(draft, a))
+    if (CmpInst::isEquality(predicate) && draft.isZero(b) && (isNonNull(draft, a) || isNonNullPort(a)))
       return predicate == CmpInst::ICMP_NE;
   } else if (draft.integer(b) || effort != Effort::Shallow) {
     if (ValueSet values = valuesAt(a);

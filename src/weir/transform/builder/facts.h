@@ -47,6 +47,10 @@ public:
   }
   /// The result of comparing two scalars here, if it is known.
   std::optional<bool> decide(Predicate predicate, Value a, Value b);
+  /// The same, from no more than a fact about these very two.
+  std::optional<bool> lookUp(Predicate predicate, Value a, Value b) const;
+  /// Whether a fact about a value rules out this constant.
+  bool excludes(Value value, const APInt &constant) const;
   /// The values that a scalar integer may have here.
   ValueSet valuesAt(Value value, unsigned depth = 0);
   /// Visits the facts about a value that hold here, until `visit` returns true.
@@ -94,6 +98,8 @@ private:
   void add(Value value, Predicate predicate, Value other, bool isAssumed = false);
   Value findConstant(Value value) const;
   ValueSet valuesOfDefinition(Value value, unsigned depth);
+  bool isNonNullPort(Value port);
+  ValueSet valuesOfPort(Value port, unsigned depth);
   ValueSet valuesOfChoice(Value select, unsigned depth);
   std::optional<ValueSet> valuesInMemory(Value load, unsigned depth);
 

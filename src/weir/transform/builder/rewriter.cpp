@@ -122,6 +122,14 @@ void Rewriter::forgetCopy(Value label) {
       found->second.block = noIndex;
 }
 
+void Rewriter::closeLoopBefore(Value label) {
+  Value owner = source.ownerOf(label);
+  if (source.is(owner, Op::Theta) && source.region(owner).last == label && labels[owner] != noIndex) {
+    builder.closeLoop(labelOf(owner));
+    forgetLabel(owner);
+  }
+}
+
 void Rewriter::visitLabel(Value label) {
   SmallVector<Value, 8> passed;
   if (source.is(label, Op::Theta)) {
@@ -131,9 +139,7 @@ void Rewriter::visitLabel(Value label) {
     Node theta = adapt(label);
     builder.enterLoop(labelOf(label), theta.loop(), (theta.effects & effect::Writes) != 0, passed);
   } else {
-    Value owner = source.ownerOf(label);
-    if (source.is(owner, Op::Theta) && source.region(owner).last == label && labels[owner] != noIndex)
-      builder.closeLoop(labelOf(owner));
+    closeLoopBefore(label);
     if (labels[label] == noIndex || !builder.enter(labelOf(label), passed))
       return;
   }

@@ -42,6 +42,8 @@ protected:
   SmallVector<Value, 8> mapInputs(Value theta);
   void define(Value node, Value value);
   Label labelOf(Value label);
+  /// Closes the loop whose body ends at a label, if that is still to do.
+  void closeLoopBefore(Value label);
   void setLabel(Value label, Label stands) { labels[label] = uint32_t(stands); }
   /// Drops the label that stands for one of the source, once a pass has dealt with it in its own way.
   void forgetLabel(Value label) { labels[label] = noIndex; }

@@ -51,10 +51,8 @@ ValueSet Facts::valuesOfDefinition(Value value, unsigned depth) {
   const Draft &draft = builder.draft;
   const Node &node = draft[value];
   unsigned width = node.type->getIntegerBitWidth();
-  if (node.op == Op::Port) {
-    auto known = ignoresPoison ? portValues.end() : portValues.find(value);
-    return known == portValues.end() ? ValueSet::full(width) : known->second;
-  }
+  if (node.op == Op::Port)
+    return valuesOfPort(value, depth);
   auto of = [&](unsigned i) {
     Value operand = draft.operand(value, i);
     return depth < maxDepth || operand.isConstant() ? valuesAt(operand, depth + 1)
@@ -69,6 +67,31 @@ ValueSet Facts::valuesOfDefinition(Value value, unsigned depth) {
   if (node.op != Op::Load || ignoresPoison)
     return ValueSet::full(width);
   return valuesInMemory(value, depth).value_or(ValueSet(rangeOf(draft, value)));
+}
+
+/// A merge gives only what the edges pass that can have led here.
+ValueSet Facts::valuesOfPort(Value port, unsigned depth) {
+  constexpr unsigned maxEdgesTraced = 4;
+  const Draft &draft = builder.draft;
+  unsigned width = draft[port].type->getIntegerBitWidth(), edges = draft[port].operandCount;
+  if (ignoresPoison)
+    return ValueSet::full(width);
+  SmallVector<unsigned, maxEdgesTraced> possible;
+  bool traces =
+      depth == 0 && edges - 1 < maxEdgesTraced && builder.sourceOf(port, 0) && draft[port].detail != draft.current();
+  for (unsigned column = 0; traces && column < edges; ++column)
+    if (builder.mayHaveArrived(draft[port].detail, column))
+      possible.push_back(column);
+  if (!traces || possible.size() == edges) {
+    auto known = portValues.find(port);
+    return known == portValues.end() ? ValueSet::full(width) : known->second;
+  }
+  ValueSet all = ValueSet::none(width);
+  for (unsigned column : possible) {
+    Viewpoint from(*this, *builder.sourceOf(port, column));
+    all = all.join(valuesAt(draft.operand(port, column), depth + 1));
+  }
+  return all;
 }
 
 /// Each choice is narrowed by the condition, as if it were an arm.

@@ -93,7 +93,7 @@ private:
     }
     if (llvm::any_of(callee.operands(id), [&](Value exit) { return of(exit).isReached; }))
       return id.next();
-    return callee.region(callee.is(id, Op::Join) ? callee.regionOf(id) : id).last;
+    return callee.extentOf(id).last;
   }
 
   void visitPort(Value port) {

@@ -90,7 +90,44 @@ std::optional<Witness> ContentFinder::searchRun(Value point, const Access &acces
     return part.isNode() && part > id && part < point && !graph.is(part, Op::Port);
   };
   isClear = id != Graph::entry && !isComputedHere(access.base) && !isComputedHere(access.index);
-  return std::nullopt;
+  return type && (isComputedHere(access.base) || isComputedHere(access.index)) ? searchChoices(point, access, type)
+                                                                               : std::nullopt;
+}
+
+/// For an address that a select chooses: an access in the same run to each of the two.
+std::optional<Witness> ContentFinder::searchChoices(Value point, const Access &access, Type *type) {
+  Witness choice{Kind::Choice, graph.is(access.index, Op::Select) ? access.index : access.base};
+  if (!graph.is(choice.node, Op::Select) || fuel < 0)
+    return std::nullopt;
+  for (auto [i, option] : llvm::enumerate(choice.options)) {
+    Access chosen = access;
+    choice.node == access.index ? chosen.setIndex(graph, graph.operand(choice.node, i + 1))
+                                : chosen.setBase(graph, graph.operand(choice.node, i + 1));
+    chosen.object = graph.addressOf(chosen.base).base;
+    bool isClear = false;
+    --fuel;
+    std::optional<Witness> witness = searchRun(point, chosen, type, isClear);
+    if (!witness || witness->kind != Kind::Load)
+      return std::nullopt;
+    option = witness->node;
+  }
+  return choice;
+}
+
+/// Whether the run that ends here cannot be on the way to a place where the condition holds.
+bool ContentFinder::isRuledOut(Value end, const Access &access, const PathCondition &condition) const {
+  if (condition.requirements.empty())
+    return false;
+  // In an earlier iteration, only what no loop computes is the same.
+  PathCondition known = condition;
+  if (access.crossesIterations)
+    llvm::erase_if(known.requirements, [&](const auto &each) { return graph.regionOf(each.value) != Graph::entry; });
+  if (graph.is(end, Op::Exit))
+    for (const auto &[value, allowed] : known.requirements)
+      if (graph.outputs(graph.targetOf(end)).contains(value))
+        if (const APInt *passed = graph.integer(graph.passed(end, value)); passed && !allowed.contains(*passed))
+          return true;
+  return graph.is(graph.runOf(end), Op::Arm) && !known.requireArm(graph, graph.runOf(end));
 }
 
 std::optional<Access> ContentFinder::translate(Access access, Value label, unsigned column) const {
@@ -116,9 +153,11 @@ bool ContentFinder::searchPaths(Value last, const Access &start, Type *type, Fin
   auto step = [&](Value end, const Access &access) {
     // One variable carries the value, so each run must be asked about one address.
     for (const auto &[known, asked] : findings.visited)
-      if (known == end)
+      if (known == end && (!asked.isAt(access) || asked.crossesIterations || !access.crossesIterations))
         return asked.isAt(access);
     findings.visited.emplace_back(end, access);
+    if (isRuledOut(end, access, findings.condition))
+      return true;
     bool isClear = false;
     if (std::optional<Witness> witness = searchRun(end, access, type, isClear)) {
       findings.witnesses.emplace_back(end, *witness);

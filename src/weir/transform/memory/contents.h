@@ -4,15 +4,17 @@
 #pragma once
 
 #include "weir/analysis/alias.h"
+#include "weir/analysis/predicates.h"
 
 namespace weir {
 
 /// A node that tells what the bytes hold.
 struct Witness {
-  enum class Kind : uint8_t { Load, Store, Fill, Copy, Zero, Undefined, Impossible };
+  enum class Kind : uint8_t { Load, Store, Fill, Copy, Zero, Undefined, Impossible, Choice };
   Kind kind;
   Value node = {};
-  uint64_t offset = 0; ///< Of the bytes within what the node accesses.
+  uint64_t offset = 0;               ///< Of the bytes within what the node accesses.
+  std::array<Value, 2> options = {}; ///< For a select of addresses, an access to each.
 };
 
 class ContentFinder {
@@ -23,13 +25,15 @@ public:
   struct Findings {
     SmallVector<std::pair<Value, Witness>, 4> witnesses;
     SmallVector<std::pair<Value, Access>, 8> visited;
+    /// What holds at the load. An origin that contradicts it need not have a witness.
+    PathCondition condition;
   };
 
   /// Walks from just before `point` to the start of its run. Gives a witness, or nothing and whether the way is clear.
   /// `type` is what the bytes are wanted as; null wants only the writer.
   std::optional<Witness> searchRun(Value point, const Access &access, Type *type, bool &isClear);
   /// Walks all paths that lead to the end of a run. On failure, leaves `findings` as it was.
-  bool searchPaths(Value last, const Access &access, Type *type, Findings &findings);
+  bool searchPaths(Value last, const Access &start, Type *type, Findings &findings);
   /// The access as it is before the edge into a label's `column`, if that can be said.
   std::optional<Access> translate(Access access, Value label, unsigned column) const;
   /// Whether nothing between two nodes of one run may write the bytes.
@@ -43,7 +47,9 @@ public:
 
 private:
   static constexpr int stepsPerSearch = 160;
-  std::optional<Witness> witnessAt(Value node, const Access &access, Type *type) const;
+  std::optional<Witness> witnessAt(Value id, const Access &access, Type *type) const;
+  std::optional<Witness> searchChoices(Value point, const Access &access, Type *type);
+  bool isRuledOut(Value end, const Access &access, const PathCondition &condition) const;
 
   const Graph &graph;
   const Aliases &aliases;

@@ -71,10 +71,10 @@ private:
     std::optional<Witness> witness = finder.searchRun(id, Access::ofTransfer(graph, id, 1), nullptr, isClear);
     if (witness && witness->kind == Kind::Undefined)
       plan.dropped.insert(id);
-    else if (witness && witness->kind == Kind::Fill)
-      plan.nearby.try_emplace(id, *witness);
-    else if (witness && witness->kind == Kind::Copy && isUsable(*witness, id) &&
-             !aliases.mayAlias(Access::ofTransfer(graph, id, 0), Access::ofTransfer(graph, witness->node, 1)))
+    else if (witness &&
+             (witness->kind == Kind::Fill ||
+              (witness->kind == Kind::Copy && isUsable(*witness, id) &&
+               !aliases.mayAlias(Access::ofTransfer(graph, id, 0), Access::ofTransfer(graph, witness->node, 1)))))
       plan.nearby.try_emplace(id, *witness);
   }
 
@@ -97,6 +97,8 @@ private:
         return;
       if (graph.predecessors(label).size() != 1)
         break;
+      if (!findings.condition.stepBack(graph, label, 0))
+        return;
       std::optional<Access> translated = finder.translate(access, label, 0);
       if (!translated)
         return;
@@ -164,6 +166,8 @@ private:
     switch (witness.kind) {
     case Kind::Load:
       return map(witness.node);
+    case Kind::Choice:
+      return builder.select(map(source.operand(witness.node, 0)), map(witness.options[0]), map(witness.options[1]));
     case Kind::Store:
       return extractBytes(builder, map(source.operand(witness.node, 0)), witness.offset, type);
     case Kind::Fill:
@@ -207,9 +211,7 @@ private:
     if (has(source[id].op, trait::Gamma | trait::End))
       supplyAt(id);
     builder.location = source[id].location;
-    if (!(source[id].effects & (effect::Reads | effect::Writes | effect::Guarded)) && !source.is(id, Op::Load))
-      Rewriter::visit(id);
-    else if (plan.supplied.contains(id))
+    if (plan.supplied.contains(id))
       define(id, builder.draft.read(variableOf(id)));
     else if (auto near = plan.nearby.find(id); near != plan.nearby.end())
       source.is(id, Op::Load) ? define(id, valueFrom(near->second, id)) : copyFrom(near->second, id);

@@ -19,7 +19,7 @@ constexpr uint64_t heapAlignment = 16;
 
 class Planner {
 public:
-  explicit Planner(const Graph &graph) : pointsTo(graph), graph(graph), isLive(graph.size(), false) {
+  Planner(const Graph &graph, TagRules &tags) : pointsTo(graph, tags), graph(graph), isLive(graph.size(), false) {
     Set candidates = (PointsTo::bitOf(pointsTo.objects().size()) - 1) & ~pointsTo.escaped;
     if (candidates == 0)
       return;
@@ -192,7 +192,7 @@ Progress dissolveObjects(Workspace &workspace, Symbol &lambda) {
   };
   if (llvm::none_of(graph.all(), allocates) || callsReturnsTwice(graph) || graph.layout().getAllocaAddrSpace() != 0)
     return Progress::None;
-  Planner plan(graph);
+  Planner plan(graph, workspace.analyses.tags);
   if ((plan.dead | plan.stacked) == 0)
     return Progress::None;
   Builder builder(graph, workspace.analyses);

@@ -11,7 +11,7 @@ using llvm::CmpInst;
 using Effort = Facts::Effort;
 
 /// All attempts together may build this many times the function's size.
-static constexpr uint32_t maxGrowth = 6, maxGrowthThorough = 16, freeNodes = 1024;
+static constexpr uint32_t maxGrowth = 6, maxGrowthThorough = 16, freeNodes = 1024, freeNodesThorough = 4096;
 /// How often a value set may grow before it is widened for good.
 static constexpr unsigned patienceWhenThorough = 5;
 /// Relations and steps are sought only in loops with few ports, and with few values from outside.
@@ -107,12 +107,24 @@ void Optimist::proposeRelations(Value theta, Loop &loop) const {
 /// Weakens the assumptions until they hold of what the entry or a repeat passes.
 void Optimist::check(Value theta, Loop &loop, ArrayRef<Value> passed, bool isEntry) {
   unsigned patience = builder.analyses.isThorough ? patienceWhenThorough : 0;
+  auto varies = [&](const Port &port, Value value) {
+    return !isEntry && port.isInvariant && value != port.input &&
+           builder.facts.refine(value) != builder.facts.refine(port.input);
+  };
+  // A port that was taken for invariant beside a counter that it started equal to made the two differ.
+  // All else that this attempt finds may rest on that, so only this is withdrawn.
+  for (auto [port, value] : llvm::zip(loop.ports, passed))
+    if (varies(port, value) && port.isBesideCounter) {
+      port.isInvariant = false;
+      loop.hasFailed = loop.isMisled = true;
+    }
+  if (loop.isMisled && !isEntry)
+    return;
   llvm::SmallDenseMap<uint32_t, Value, 8> firstPassed;
   llvm::SmallDenseMap<std::pair<uint32_t, Value>, uint32_t, 8> splits;
   for (auto [port, value] : llvm::zip(loop.ports, passed)) {
     bool wasInvariant = port.isInvariant;
-    if (!isEntry && port.isInvariant && value != port.input &&
-        builder.facts.refine(value) != builder.facts.refine(port.input)) {
+    if (varies(port, value)) {
       port.isInvariant = false;
       loop.hasFailed = true;
     }
@@ -125,7 +137,9 @@ void Optimist::check(Value theta, Loop &loop, ArrayRef<Value> passed, bool isEnt
       continue;
     loop.hasFailed |= port.growing->include(builder.facts.valuesAt(value), loop.thresholds, patience);
     // A counter will leave its first value: to start wider saves an attempt.
-    if (isEntry && !port.isInvariant && port.growing->steps == 0 && patience == 0) {
+    if (isEntry && !port.isInvariant && port.growing->steps == 0 && patience != 0) {
+      port.growing->steps = patience - 1;
+    } else if (isEntry && !port.isInvariant && port.growing->steps == 0) {
       const llvm::ConstantRange &range = port.growing->values.range;
       unsigned width = range.getBitWidth();
       port.growing = Growing{range.isAllNonNegative() ? ValueSet(llvm::ConstantRange::getNonEmpty(
@@ -205,7 +219,7 @@ void Optimist::attempt(Value theta) {
     return;
   }
   Loop &loop = loopOf(theta);
-  loop.hasFailed = false;
+  loop.hasFailed = loop.isMisled = false;
   llvm::SmallDenseMap<uint32_t, Value, 8> leaders;
   for (auto [id, port, value] : llvm::zip(source.outputs(theta), loop.ports, fresh)) {
     port.value = port.isInvariant ? port.input : leaders.try_emplace(port.bundle, value).first->second;
@@ -213,6 +227,8 @@ void Optimist::attempt(Value theta) {
       builder.facts.describe(value, port.growing->values);
     define(id, port.value);
   }
+  for (Port &port : loop.ports)
+    port.isBesideCounter = leaders.contains(port.bundle);
   assume(loop);
 }
 
@@ -234,8 +250,8 @@ void Optimist::visitLabel(Value label) {
   Value theta = open.pop_back_val();
   if (hasGivenUp || !loops[theta].hasFailed)
     return Simplifier::visitLabel(label);
-  if (builder.codeSize() >
-      (builder.analyses.isThorough ? maxGrowthThorough : maxGrowth) * source.codeSize() + freeNodes) {
+  if (builder.codeSize() > (builder.analyses.isThorough ? maxGrowthThorough * source.codeSize() + freeNodesThorough
+                                                        : maxGrowth * source.codeSize() + freeNodes)) {
     hasGivenUp = true;
     theta = open.empty() ? theta : open.front();
     open.clear();

@@ -32,7 +32,7 @@ protected:
 
 private:
   struct Port {
-    bool isInvariant = true;
+    bool isInvariant = true, isBesideCounter = false;
     uint32_t bundle = 0;
     std::optional<Growing> growing = {};
     uint32_t follows = noIndex; ///< An earlier port that moves in step with it.
@@ -49,7 +49,7 @@ private:
     SmallVector<Relation, 0> relations;
     SmallVector<int64_t, 0> thresholds;
     uint32_t bundles = 1;
-    bool hasFailed = false, hasSoughtSteps = false;
+    bool hasFailed = false, isMisled = false, hasSoughtSteps = false;
   };
 
   Loop &loopOf(Value theta);

@@ -68,17 +68,17 @@ static Folded foldPointers(Builder &builder, Predicate predicate, Value a, Value
 }
 
 /// A comparison of a select with a constant, if it is decided for both choices.
-static Folded foldChoice(Builder &builder, const Node &node, Value choice, Value bound) {
+static Folded foldChoice(Builder &builder, const Node &node, const std::array<Value, 3> &choice, Value bound) {
   const Draft &draft = builder.draft;
   auto decided = [&](unsigned i) -> Value {
-    Value option = draft.operand(choice, i);
+    Value option = choice[i];
     if (option.isConstant())
       return foldConstants(draft, node, {option, bound});
     std::optional<bool> result = builder.facts.decide(node.predicate(), option, bound);
     return result ? builder.context().boolean(*result) : Value();
   };
   Value ifTrue = decided(1), ifFalse = ifTrue ? decided(2) : Value();
-  return ifFalse ? Folded(builder.select(draft.operand(choice, 0), ifTrue, ifFalse)) : std::nullopt;
+  return ifFalse ? Folded(builder.select(choice[0], ifTrue, ifFalse)) : std::nullopt;
 }
 
 Folded foldCompare(Builder &builder, Node &node, Operands &operands) {
@@ -93,8 +93,8 @@ Folded foldCompare(Builder &builder, Node &node, Operands &operands) {
   Predicate predicate = node.predicate();
   if (std::optional<bool> result = builder.facts.decide(predicate, a, b))
     return builder.context().boolean(*result);
-  if (b.isConstant() && draft.is(a, Op::Select))
-    if (Folded result = foldChoice(builder, node, a, b))
+  if (auto choice = b.isConstant() ? builder.choiceOf(a) : std::nullopt)
+    if (Folded result = foldChoice(builder, node, *choice, b))
       return result;
   if (draft.integer(b))
     return foldWithBound(builder, node, operands);

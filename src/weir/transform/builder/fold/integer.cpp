@@ -5,7 +5,7 @@
 
 namespace weir {
 
-Value dropUndemanded(const NodeTable &table, Value value, const APInt &demanded) {
+static Value dropUndemandedOperations(const NodeTable &table, Value value, const APInt &demanded) {
   constexpr unsigned maxSteps = 8;
   for (unsigned step = 0; step < maxSteps && value.isNode(); ++step) {
     Op op = table[value].op;
@@ -23,6 +23,31 @@ Value dropUndemanded(const NodeTable &table, Value value, const APInt &demanded)
       break;
   }
   return value;
+}
+
+Value dropUndemanded(const NodeTable &table, Value value, const APInt &demanded) {
+  constexpr size_t maxChoices = 6;
+  value = dropUndemandedOperations(table, value, demanded);
+  // Ports and selects may only pass the bits around, as a loop that sets other flags does.
+  SmallVector<Value, 8> choices{value};
+  Value only;
+  for (size_t i = 0; i < choices.size(); ++i) {
+    bool isSelect = table.is(choices[i], Op::Select);
+    if ((!isSelect && !table.is(choices[i], Op::Port)) || table[choices[i]].operandCount - 1 >= maxChoices ||
+        choices.size() > maxChoices)
+      return value;
+    for (Value operand : table.operands(choices[i]).drop_front(isSelect ? 1 : 0)) {
+      Value source = dropUndemandedOperations(table, operand, demanded);
+      // The oldest value stands for the rest; it is before any loop whose ports these are.
+      if (source == only || llvm::is_contained(choices, source))
+        continue;
+      if (!only && source < choices[0] && i == 0)
+        only = source;
+      else
+        choices.push_back(source);
+    }
+  }
+  return only && llvm::all_of(choices, [&](Value choice) { return only < choice; }) ? only : value;
 }
 
 static Folded foldIdentity(Builder &builder, const Node &node, Value x, Value right, const APInt &c) {
