@@ -49,6 +49,7 @@ struct CommandLine : OwnOptionsOnly {
                                   clEnumValN(Level::Oz, "Oz", "Inline only to save space"))};
   cl::opt<std::string> passes{"passes", cl::desc("Run these passes, not a level's; 'none' only lifts and lowers"),
                               cl::value_desc("a,b")};
+  cl::opt<std::string> without{"without", cl::desc("Leave these passes out"), cl::value_desc("a,b"), cl::init("none")};
   cl::opt<bool> listsPasses{"list-passes", cl::desc("List the passes")};
   cl::opt<uint64_t> seed{"seed", cl::desc("The seed of 'shuffle'"), cl::value_desc("N")};
   cl::opt<bool> verifiesEach{"verify-each", cl::desc("Verify the graph after each pass, and the output")};
@@ -68,6 +69,8 @@ Expected<weir::Options> optionsFrom(const CommandLine &line) {
   if (line.passes.getNumOccurrences() != 0)
     if (Error error = weir::parsePasses(line.passes).moveInto(options.passes))
       return error;
+  if (Error error = weir::parsePasses(line.without).moveInto(options.without))
+    return error;
   for (const std::string &name : line.printAfter) {
     if (name != "lift")
       if (Error error = weir::findPass(name).takeError())

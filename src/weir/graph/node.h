@@ -34,6 +34,7 @@ struct LoopShape {
 ///   IndirectBr                                     the address-taken block of each arm
 ///   Theta                                          LoopShape
 ///   Exit                        column in its target's ports
+///   Port                        in a draft, its block
 ///   Parameter                   position
 ///   LandingPad                  is a clean-up      (operands: the invoke, then the clauses)
 ///   Assign, Read                variable

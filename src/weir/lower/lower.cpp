@@ -7,6 +7,7 @@
 #include "weir/lower/selector.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace weir {
 namespace {
@@ -70,7 +71,7 @@ private:
       break;
     case Op::Arm:
       path = std::move(paths[pathIndex[id]]);
-      if (!irreducibleHeaders.empty() && path.terminator->getParent() == irreducibleHeaders.back())
+      if (irreducibleHeaders.contains(path.terminator->getParent()))
         materialize(path);
       break;
     case Op::Handler:
@@ -269,7 +270,7 @@ private:
       values[port] = phis.emplace_back(addPhi(port, path.block, graph.operands(theta).size()));
     connect(input, path.block, phis);
     if (graph[theta].loop().isIrreducible)
-      irreducibleHeaders.push_back(path.block);
+      irreducibleHeaders.insert(path.block);
   }
 
   void lowerExit(Value exit) {
@@ -300,7 +301,7 @@ private:
   NodeMap<uint32_t> pathIndex;
   SmallVector<Value, 8> records;
   llvm::SmallDenseSet<std::pair<llvm::Instruction *, BasicBlock *>, 8> connected;
-  SmallVector<BasicBlock *, 0> irreducibleHeaders;
+  llvm::SetVector<BasicBlock *> irreducibleHeaders;
 };
 
 void eraseRemovedSymbols(Program &program) {

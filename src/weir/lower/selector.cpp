@@ -17,6 +17,21 @@ using llvm::PHINode;
 /// For each entry, the positions in the header's phis of the edges that select it.
 using Selections = llvm::MapVector<BasicBlock *, SmallVector<unsigned, 2>>;
 
+/// Gives all phis of a block their edges in the order of one of them.
+static void alignEdges(BasicBlock &block, const PHINode &model) {
+  for (PHINode &phi : block.phis()) {
+    if (llvm::equal(phi.blocks(), model.blocks()))
+      continue;
+    llvm::DenseMap<BasicBlock *, llvm::Value *> passed;
+    for (auto [from, value] : llvm::zip(phi.blocks(), phi.incoming_values()))
+      passed[from] = value;
+    for (auto [edge, from] : llvm::enumerate(model.blocks())) {
+      phi.setIncomingBlock(edge, from);
+      phi.setIncomingValue(edge, passed[from]);
+    }
+  }
+}
+
 /// Copies a phi of the header into each entry, with the edges that select that entry.
 static void distribute(PHINode &port, const Selections &selections, SmallVectorImpl<PHINode *> &copies) {
   for (const auto &[entry, edges] : selections) {
@@ -95,6 +110,7 @@ void eraseEntrySelector(BasicBlock &header) {
                                                           !funnel->isEntryBlock() && funnel->getSingleSuccessor() &&
                                                           isa<llvm::BranchInst>(funnel->getFirstNonPHIIt()))
     llvm::TryToSimplifyUncondBranchFromEmptyBlock(funnel);
+  alignEdges(header, *selector);
   size_t variables = llvm::count_if(selector->incoming_values(), isVariable);
   if (variables > 1 ||
       (variables == 1 && choice->findCaseValue(llvm::ConstantInt::get(cast<llvm::IntegerType>(selector->getType()),

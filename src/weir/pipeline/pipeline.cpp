@@ -36,7 +36,7 @@ static void optimizeLambda(Runner &runner, Symbol &lambda) {
     runAll({simplify});
   runAll({hoist});
   if (runAll({forward, makeTables, carry}))
-    runAll({simplify});
+    runAll({isThorough ? optimizeSymbolically : simplify});
   if (runAll({dissolveObjects, removeDeadStores, untangle, promote}))
     runAll({simplify});
   runAll({hoistCommon, sink, place});

@@ -31,6 +31,8 @@ struct Options {
   Level level = Level::O2;
   /// The passes to run in place of the level's pipeline.
   std::optional<std::vector<const Pass *>> passes = std::nullopt;
+  /// Passes that do not run, wherever the pipeline has them.
+  std::vector<const Pass *> without = {};
   uint64_t seed = 0;
   bool verifiesEach = false;
   bool timesPasses = false;

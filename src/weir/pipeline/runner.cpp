@@ -11,6 +11,10 @@
 namespace weir {
 namespace {
 
+template <typename Function> bool isAmong(ArrayRef<const Pass *> passes, Function function) {
+  return llvm::any_of(passes, [&](const Pass *pass) { return pass->run == decltype(pass->run)(function); });
+}
+
 template <typename Function> llvm::StringRef nameOf(Function function) {
   return llvm::find_if(allPasses(), [&](const Pass &pass) { return pass.run == decltype(pass.run)(function); })->name;
 }
@@ -52,7 +56,8 @@ void Runner::checkAll(llvm::StringRef name) {
 }
 
 Progress Runner::run(Pass::OnLambda pass, Symbol &lambda) {
-  if (!fault.empty() || !(lambda.isOptimizable() || (lambda.graph && pass == inlineMandatory)))
+  bool applies = lambda.isOptimizable() || (lambda.graph && pass == inlineMandatory);
+  if (!applies || !fault.empty() || isAmong(options.without, pass))
     return Progress::None;
   llvm::StringRef name = nameOf(pass);
   Progress progress = [&] {
@@ -67,6 +72,8 @@ Progress Runner::run(Pass::OnLambda pass, Symbol &lambda) {
 }
 
 void Runner::run(Pass::OnGroup pass, const Group &group) {
+  if (isAmong(options.without, pass))
+    return;
   llvm::StringRef name = nameOf(pass);
   {
     llvm::TimeRegion timing(timer(name));
@@ -79,6 +86,8 @@ void Runner::run(Pass::OnGroup pass, const Group &group) {
 }
 
 void Runner::run(Pass::OnProgram pass) {
+  if (isAmong(options.without, pass))
+    return;
   llvm::StringRef name = nameOf(pass);
   {
     llvm::TimeRegion timing(timer(name));

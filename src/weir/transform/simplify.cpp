@@ -33,7 +33,8 @@ Node Simplifier::adapt(Value id) {
 
 void Simplifier::visit(Value node) {
   Op op = source[node].op;
-  if (builder.simplifies() && ((op == Op::Exit && thread(node)) || (op == Op::If && !threadsFar && flatten(node))))
+  if (builder.simplifies() &&
+      ((op == Op::Exit && mayThread() && thread(node)) || (op == Op::If && !threadsFar && flatten(node))))
     ++builder.openings;
   else
     Rewriter::visit(node);

@@ -22,6 +22,8 @@ public:
 
 protected:
   void visit(Value node) override;
+  /// Threading hides values behind variables until the next sweep.
+  virtual bool mayThread() const { return true; }
   Node adapt(Value node) override;
   const Builder::Unwind *unwindOf(Value site, Builder::Unwind &storage) override;
 

@@ -194,7 +194,7 @@ private:
       copy(place.output);
     for (Value port : place.ports)
       if (live.nodes[port])
-        copy(port);
+        graph.nodes[copy(port).index()].detail = 0;
     if (layout.described.empty())
       return;
     for (Value port : place.ports)

@@ -45,6 +45,8 @@ void Builder::branch(Node gamma, ArrayRef<Value> given, ArrayRef<Label> givenArm
       return jump(arms[*taken]);
     }
   BlockId from = draft.current();
+  if (gamma.op == Op::If || gamma.op == Op::Switch)
+    facts.noteSelector(operands[0]);
   close(gamma, operands);
   for (Label arm : arms)
     arrive(draft.addEdge(from, BlockId(arm)), {});

@@ -132,6 +132,55 @@ std::optional<bool> Facts::lookUp(Predicate predicate, Value a, Value b) const {
   return result;
 }
 
+void Facts::noteSelector(Value selector) {
+  if (effort == Effort::Shallow)
+    return;
+  selectors[selector] = builder.draft.current();
+  if (builder.draft.is(selector, Op::ICmp))
+    for (Value operand : builder.draft.operands(selector))
+      selectors[operand] = builder.draft.current();
+}
+
+bool Facts::isDefined(Value value, unsigned depth) const {
+  const Draft &draft = builder.draft;
+  if (value.isConstant())
+    return draft.constant<llvm::ConstantData>(value) && !draft.constant<llvm::UndefValue>(value);
+  if (auto branch = selectors.find(value); branch != selectors.end() && builder.hasRun(branch->second))
+    return true;
+  const Node &node = draft[value];
+  switch (node.op) {
+  case Op::Freeze:
+  case Op::Slot:
+    return true;
+  case Op::Parameter:
+    return draft.function().getArg(node.detail)->hasAttribute(llvm::Attribute::NoUndef);
+  case Op::Call:
+    return CallView(draft, value).resultHas(llvm::Attribute::NoUndef);
+  case Op::ICmp:
+  case Op::Select:
+  case Op::ZExt:
+  case Op::SExt:
+  case Op::Trunc:
+  case Op::Add:
+  case Op::Sub:
+  case Op::Mul:
+  case Op::And:
+  case Op::Or:
+  case Op::Xor:
+    return node.flags == 0 && depth < maxDepth &&
+           llvm::all_of(draft.operands(value), [&](Value operand) { return isDefined(operand, depth + 1); });
+  default:
+    return false;
+  }
+}
+
+/// The choice that a select or a port like one is known to have made, or else the value.
+Value Facts::chosenHere(Value value) {
+  auto choice = builder.choiceOf(value);
+  const APInt *known = choice ? builder.draft.integer(refine((*choice)[0])) : nullptr;
+  return known ? (*choice)[known->isZero() ? 2 : 1] : value;
+}
+
 /// Whether every edge that may have led to a merge passes a pointer that is not null there.
 bool Facts::isNonNullPort(Value port) {
   constexpr unsigned maxEdges = 4;
@@ -151,6 +200,9 @@ bool Facts::isNonNullPort(Value port) {
 std::optional<bool> Facts::decide(Predicate predicate, Value a, Value b) {
   const Draft &draft = builder.draft;
   std::optional<bool> result = lookUp(predicate, a, b);
+  if (!result && effort != Effort::Shallow && !b.isConstant())
+    if (Value x = chosenHere(a), y = chosenHere(b); x != a || y != b)
+      result = lookUp(predicate, x, y);
   if (result)
     return result;
   if (draft.typeOf(a)->isPointerTy()) {

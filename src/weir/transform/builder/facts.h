@@ -24,7 +24,7 @@ public:
     Value subject;
     Predicate predicate;
     Value other;
-    bool isAssumed; ///< It holds in wrapping arithmetic, but says nothing of poison.
+    bool isAssumed; ///< It holds unless one side is poison, which a selector would have ruled out.
     uint32_t earlier;
   };
 
@@ -49,6 +49,10 @@ public:
   std::optional<bool> decide(Predicate predicate, Value a, Value b);
   /// The same, from no more than a fact about these very two.
   std::optional<bool> lookUp(Predicate predicate, Value a, Value b) const;
+  /// Whether a value cannot be poison or undef here.
+  bool isDefined(Value value, unsigned depth = 0) const;
+  /// Notes that a gamma has chosen by a value, which would have been undefined for poison.
+  void noteSelector(Value selector);
   /// Whether a fact about a value rules out this constant.
   bool excludes(Value value, const APInt &constant) const;
   /// The values that a scalar integer may have here.
@@ -87,10 +91,12 @@ public:
   };
 
   Effort effort = Effort::Shallow;
-  /// While set, nothing is concluded from flags, or from what was concluded from them.
-  bool ignoresPoison = false;
-  /// Loop ports that are known to equal an expression of others.
-  llvm::DenseMap<Value, Value> definitions;
+  /// A loop port that equals an expression of another in wrapping arithmetic.
+  struct Definition {
+    Value expression;
+    bool mayBePoison; ///< The expression may be poison where the port is not.
+  };
+  llvm::DenseMap<Value, Definition> definitions;
   /// The slots and globals whose contents are tracked.
   llvm::DenseMap<Value, Cell *> cells;
 
@@ -98,6 +104,7 @@ private:
   void add(Value value, Predicate predicate, Value other, bool isAssumed = false);
   Value findConstant(Value value) const;
   ValueSet valuesOfDefinition(Value value, unsigned depth);
+  Value chosenHere(Value value);
   bool isNonNullPort(Value port);
   ValueSet valuesOfPort(Value port, unsigned depth);
   ValueSet valuesOfChoice(Value select, unsigned depth);
@@ -107,6 +114,7 @@ private:
   SmallVector<Fact, 16> facts;
   NodeMap<uint32_t> latest;
   SmallVector<BlockId, 4> viewpoints;
+  llvm::SmallDenseMap<Value, BlockId, 4> selectors;
   llvm::DenseMap<Value, ValueSet> portValues;
 };
 

@@ -1,13 +1,11 @@
 #include "weir/transform/builder/linear.h"
 
-#include <llvm/Support/SaveAndRestore.h>
-
 namespace weir {
 
 using llvm::CmpInst;
 
-static constexpr int stepsPerProof = 40;
-static constexpr unsigned maxDepth = 4, maxCases = 4;
+static constexpr int stepsPerProof = 64;
+static constexpr unsigned maxDepth = 6, maxCases = 4;
 /// Factors stay this small, so that no sum overflows 128 bits.
 static constexpr unsigned maxFactorBits = 8;
 
@@ -71,13 +69,14 @@ LinearProver::Sum LinearProver::sumOf(Value value, unsigned depth) {
   Sum opaque{{{value, 1}}};
   if (value.isConstant() || depth >= maxDepth || fuel <= 0)
     return opaque;
-  if (Value definition = facts.definitions.lookup(value)) {
-    Sum sum = sumOf(definition, depth);
-    return sum.factorOf(definition) == 0 ? sum : opaque;
+  if (auto known = facts.definitions.find(value);
+      known != facts.definitions.end() && (reading == Reading::Wrapping || !known->second.mayBePoison)) {
+    Sum sum = sumOf(known->second.expression, depth);
+    return sum.factorOf(known->second.expression) == 0 ? sum : opaque;
   }
   std::optional<Sum> sum = expand(value, depth);
   if (!sum || reading == Reading::Wrapping ||
-      (!facts.ignoresPoison && (draft[value].flags & (reading == Reading::Signed ? flag::NSW : flag::NUW))))
+      (draft[value].flags & (reading == Reading::Signed ? flag::NSW : flag::NUW)))
     return sum.value_or(opaque);
   Number least = reading == Reading::Signed ? -(Number(1) << (width - 1)) : 0;
   Sum aboveLeast = *sum, belowMost{{}, least + (Number(1) << width) - 1};
@@ -107,9 +106,9 @@ bool LinearProver::holdsByFacts(const Sum &goal, unsigned depth) {
       bool applies = fact.predicate == CmpInst::ICMP_EQ ||
                      (!CmpInst::isEquality(fact.predicate) &&
                       CmpInst::isSigned(fact.predicate) == (reading == Reading::Signed) && isGreater == (factor > 0));
-      if (!applies || fact.other.isConstant())
+      if (!applies || fact.other.isConstant() ||
+          (fact.isAssumed && goal.factorOf(fact.other) == 0 && !facts.isDefined(fact.other)))
         return false;
-      llvm::SaveAndRestore wary(facts.ignoresPoison, facts.ignoresPoison || fact.isAssumed);
       Sum reduced = goal;
       reduced.add(value, -factor);
       reduced.add(sumOf(fact.other, depth + 1), factor);
@@ -169,7 +168,7 @@ bool LinearProver::holds(const Sum &goal, unsigned depth) {
 bool LinearProver::start(Reading wanted, Value sample) {
   Type *type = draft.typeOf(sample);
   reading = wanted;
-  fuel = stepsPerProof;
+  fuel = facts.definitions.empty() ? stepsPerProof : 8 * stepsPerProof;
   width = type->isPointerTy() ? draft.layout().getIndexTypeSizeInBits(type) : type->getIntegerBitWidth();
   return width > 1 && width <= 64 &&
          (type->isIntegerTy() ||

@@ -38,8 +38,8 @@ ValueSet Facts::valuesAt(Value value, unsigned depth) {
   forEach(value, [&](const Fact &fact) {
     if (const APInt *bound = draft.integer(fact.other))
       values.narrow(fact.predicate, ValueSet(*bound));
-    else if (fact.predicate != CmpInst::ICMP_NE)
-      values.narrow(fact.predicate, depth == 0 && effort != Effort::Shallow && !fact.isAssumed
+    else if (fact.predicate != CmpInst::ICMP_NE && (!fact.isAssumed || isDefined(fact.other)))
+      values.narrow(fact.predicate, depth == 0 && effort != Effort::Shallow
                                         ? valuesAt(fact.other, maxDepth)
                                         : ValueSet::full(values.range.getBitWidth()));
     return false;
@@ -59,12 +59,12 @@ ValueSet Facts::valuesOfDefinition(Value value, unsigned depth) {
                                                     : ValueSet::full(draft.typeOf(operand)->getIntegerBitWidth());
   };
   if (has(node.op, trait::Binary))
-    return ValueSet::apply(node.op, ignoresPoison ? 0 : node.flags, of(0), of(1));
+    return ValueSet::apply(node.op, node.flags, of(0), of(1));
   if (node.op == Op::ZExt || node.op == Op::SExt || node.op == Op::Trunc)
     return of(0).convert(node.op, width);
   if (node.op == Op::Select && depth < maxDepth)
     return valuesOfChoice(value, depth);
-  if (node.op != Op::Load || ignoresPoison)
+  if (node.op != Op::Load)
     return ValueSet::full(width);
   return valuesInMemory(value, depth).value_or(ValueSet(rangeOf(draft, value)));
 }
@@ -74,8 +74,6 @@ ValueSet Facts::valuesOfPort(Value port, unsigned depth) {
   constexpr unsigned maxEdgesTraced = 4;
   const Draft &draft = builder.draft;
   unsigned width = draft[port].type->getIntegerBitWidth(), edges = draft[port].operandCount;
-  if (ignoresPoison)
-    return ValueSet::full(width);
   SmallVector<unsigned, maxEdgesTraced> possible;
   bool traces =
       depth == 0 && edges - 1 < maxEdgesTraced && builder.sourceOf(port, 0) && draft[port].detail != draft.current();
@@ -103,6 +101,8 @@ ValueSet Facts::valuesOfChoice(Value select, unsigned depth) {
     Supposition supposition(*this, in[0], i == 1);
     return valuesAt(in[i], depth + 1);
   };
+  if (const APInt *known = builder.draft.integer(refine(in[0])))
+    return ofArm(known->isZero() ? 2 : 1);
   return ofArm(1).join(ofArm(2));
 }
 

@@ -19,15 +19,26 @@ constexpr size_t maxMembers = 32;
 constexpr unsigned maxLabelsToReturn = 16;
 
 bool isTailCall(const Graph &graph, Value call) {
-  Value result = call, node = call.next();
+  // Clang leaves a scope through a selector that says where to go on.
+  llvm::SmallDenseMap<Value, Value, 8> passed;
+  auto resolve = [&](Value value) { return passed.lookup_or(value, value); };
+  Value node = call.next();
   for (unsigned step = 0; step < maxLabelsToReturn; ++step) {
     while (graph.is(node, Op::Debug) || graph.is(node, Op::FrameJoin) ||
            (graph.is(node, Op::Call) && CallView(graph, node).isLifetimeMarker()))
       node = node.next();
-    if (!graph.is(node, Op::Exit))
-      return graph.is(node, Op::Return) && (graph.operands(node).empty() || graph.operand(node, 0) == result);
-    result = graph.carriedBy(node, result);
-    node = graph.outputs(graph.targetOf(node)).last;
+    Value label;
+    if (graph.is(node, Op::Exit) && !graph.is(graph.targetOf(node), Op::Theta)) {
+      label = graph.targetOf(node);
+      for (Value port : graph.outputs(label))
+        passed.insert({port, resolve(graph.passed(node, port))});
+    } else if (const APInt *selector =
+                   graph.is(node, Op::Switch) ? graph.integer(resolve(graph.operand(node, 0))) : nullptr) {
+      label = graph.arms(node)[graph[node].armFor(*selector)];
+    } else {
+      return graph.is(node, Op::Return) && (graph.operands(node).empty() || resolve(graph.operand(node, 0)) == call);
+    }
+    node = graph.outputs(label).last;
   }
   return false;
 }
@@ -106,14 +117,19 @@ private:
   std::optional<Relocator> relocator;
 };
 
+llvm::SmallDenseMap<llvm::Function *, uint32_t, 8> countTailUses(const Members &members) {
+  llvm::SmallDenseMap<llvm::Function *, uint32_t, 8> uses;
+  for (const auto &[function, member] : members)
+    for (auto [site, callee] : member.tailCalls)
+      ++uses[callee];
+  return uses;
+}
+
 /// Keeps `root`, and the internal functions that nothing but tail calls from the kept ones uses.
 void keepContinuations(Members &members, llvm::Function &root) {
   for (size_t before = 0; before != members.size();) {
     before = members.size();
-    llvm::SmallDenseMap<llvm::Function *, uint32_t, 8> tailUses;
-    for (const auto &[function, member] : members)
-      for (auto [site, callee] : member.tailCalls)
-        ++tailUses[callee];
+    llvm::SmallDenseMap<llvm::Function *, uint32_t, 8> tailUses = countTailUses(members);
     members.remove_if([&](const auto &entry) {
       const llvm::Function &function = *entry.first;
       return &function != &root &&
@@ -164,7 +180,15 @@ void contify(Workspace &workspace, const Group &group) {
     if (!member.tailCalls.empty() && canShareFrame(graph))
       all.insert({lambda->function(), member});
   }
-  for (auto &[function, first] : all) {
+  // Those that are entered from outside come first: they take the others in.
+  llvm::SmallDenseMap<llvm::Function *, uint32_t, 8> tailUses = countTailUses(all);
+  SmallVector<llvm::Function *, 8> roots;
+  for (bool isEntered : {true, false})
+    for (const auto &[function, member] : all)
+      if (isEntered == (!function->hasLocalLinkage() || tailUses.lookup(function) != member.lambda->uses))
+        roots.push_back(function);
+  for (llvm::Function *function : roots) {
+    Member &first = all.find(function)->second;
     if (!first.lambda->graph)
       continue;
     Members members;

@@ -29,7 +29,8 @@ ContentFinder::ContentFinder(const Graph &graph, const Aliases &aliases)
 }
 
 bool ContentFinder::mayHaveWitness(Value load, const Access &access) const {
-  bool isTranslated = graph.is(access.base, Op::Port) && graph.runOf(access.base) == graph.runOf(load);
+  bool isTranslated = graph.is(access.base, Op::Port) && (graph.runOf(access.base) == graph.runOf(load) ||
+                                                          graph.runOf(access.base) == graph.regionOf(load));
   return isTranslated || accessCounts.lookup({access.base, access.index ? 0 : access.offset >> 3}) > 1 ||
          writtenWide.contains(access.base) || Allocation(graph, access.base).isZeroed;
 }
@@ -82,7 +83,8 @@ std::optional<Witness> ContentFinder::searchRun(Value point, const Access &acces
   for (; !has(graph[id].op, trait::Label); id = previousAccess[id]) {
     if (std::optional<Witness> witness = witnessAt(id, access, type))
       return witness;
-    if (--fuel < 0 || aliases.mayWrite(id, access))
+    // Reading what was freed is undefined, so a load cannot tell whether it was.
+    if (--fuel < 0 || (aliases.mayWrite(id, access) && !(type && Allocation(graph, id).kind == Allocation::Kind::Free)))
       return std::nullopt;
   }
   // The address does not exist before its parts do.

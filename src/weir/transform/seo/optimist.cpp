@@ -1,9 +1,8 @@
 #include "weir/transform/seo/optimist.h"
 
 #include "weir/graph/call.h"
+#include "weir/transform/builder/fold/fold.h"
 #include "weir/transform/builder/linear.h"
-
-#include <llvm/Support/SaveAndRestore.h>
 
 namespace weir {
 
@@ -148,7 +147,6 @@ void Optimist::check(Value theta, Loop &loop, ArrayRef<Value> passed, bool isEnt
                              2};
     }
   }
-  llvm::SaveAndRestore wary(builder.facts.ignoresPoison, true);
   llvm::erase_if(loop.relations, [&](const Relation &relation) {
     NodeRange ports = source.outputs(theta);
     Value other =
@@ -191,17 +189,23 @@ void Optimist::checkSteps(Loop &loop, ArrayRef<Value> passed) {
   }
 }
 
-void Optimist::assume(Loop &loop) {
+void Optimist::assume(Value theta, Loop &loop) {
   for (Port &port : loop.ports) {
     if (port.follows == noIndex || port.isInvariant || !builder.draft.is(port.value, Op::Port))
       continue;
     const Port &leader = loop.ports[port.follows];
     Value moved = builder.binary(Op::Sub, leader.value, leader.input);
     Type *type = builder.draft.typeOf(port.value);
-    builder.facts.definitions[port.value] =
-        type->isPointerTy() ? builder.add({.op = Op::Gep, .type = type, .payload = Type::getInt8Ty(type->getContext())},
-                                          {port.input, moved})
-                            : builder.binary(Op::Add, port.input, moved);
+    Value expression = type->isPointerTy()
+                           ? builder.add({.op = Op::Gep, .type = type, .payload = Type::getInt8Ty(type->getContext())},
+                                         {port.input, moved})
+                           : builder.binary(Op::Add, port.input, moved);
+    Value original = source.outputs(theta)[port.follows];
+    bool wraps = leader.input.isConstant() && llvm::all_of(source.operands(original).drop_front(), [&](Value next) {
+                   auto step = matchWithConstant(source, next, Op::Add);
+                   return step && step->value == original && step->flags == 0;
+                 });
+    builder.facts.definitions[port.value] = {expression, /*mayBePoison=*/!wraps};
   }
   for (const Relation &relation : loop.relations)
     if (Value value = loop.ports[relation.port].value, other = peek(relation.other); other && value != other)
@@ -229,7 +233,7 @@ void Optimist::attempt(Value theta) {
   }
   for (Port &port : loop.ports)
     port.isBesideCounter = leaders.contains(port.bundle);
-  assume(loop);
+  assume(theta, loop);
 }
 
 void Optimist::visitLabel(Value label) {

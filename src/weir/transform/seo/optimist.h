@@ -29,6 +29,7 @@ public:
 protected:
   void visit(Value node) override;
   void visitLabel(Value label) override;
+  bool mayThread() const override { return open.empty(); }
 
 private:
   struct Port {
@@ -57,7 +58,7 @@ private:
   void attempt(Value theta);
   void check(Value theta, Loop &loop, ArrayRef<Value> passed, bool isEntry);
   void checkSteps(Loop &loop, ArrayRef<Value> passed);
-  void assume(Loop &loop);
+  void assume(Value theta, Loop &loop);
   void noteStore(Value store);
 
   llvm::DenseMap<Value, Loop> loops;

@@ -73,6 +73,8 @@ Folded fold(Builder &builder, Node &node, Operands &operands) {
     return foldCompare(builder, node, operands);
   case Op::Select:
     return foldSelect(builder, node, operands);
+  case Op::Freeze:
+    return builder.facts.isDefined(operands[0]) ? Folded(operands[0]) : std::nullopt;
   case Op::Gep:
     return foldAddress(builder, node, operands);
   case Op::Load:
