@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from bench.conformance import Subject, check_all, check_cases, usable_cores
 from bench.scaling import measure
 from bench.shapes import SHAPES
-
-from . import random_cfg
+from fuzz import campaign
+from fuzz.trial import Tools
 
 TESTS = Path(__file__).parent
 LIT = "/usr/lib/llvm-22/bin/lit"
@@ -27,15 +27,22 @@ class CaseRun(NamedTuple):
     may_miss: int  # how many cases may fall short of their AT-MOST lines
 
 
+# The passes of -O3, in its order.
+O3_PASSES = """prune library arguments globals global-ranges contify inline promote inline promote inline carry seo
+state-machines seo merge rotate simplify hoist forward tables carry seo objects dead-stores untangle promote simplify
+hoist-common sink results attributes prune signatures""".split()
+
 CASE_RUNS = [
     CaseRun("traps", None, may_miss=0),
     CaseRun("traps", "-O2", may_miss=0),
+    CaseRun("traps", "-O3", may_miss=0),
     CaseRun("traps", "--passes=shuffle", may_miss=0),
+    CaseRun("traps", f"-O3 --passes={',shuffle,'.join(O3_PASSES)}", may_miss=0),
     CaseRun("core", "-O2", may_miss=9),
     CaseRun("missed", "-O2", may_miss=56),
 ]
 SHAPE_SIZE = 40
-RANDOM_SEEDS = range(20)
+RANDOM_SEEDS = {"ir": range(10), "c": range(5), "cxx": range(5), "stress": range(20)}
 
 # A suite yields a title and the counts of outcomes for each of its runs.
 Runs = Iterator[tuple[str, Counter[str]]]
@@ -43,6 +50,10 @@ Runs = Iterator[tuple[str, Counter[str]]]
 
 def weir_opt(build: Path, options: str) -> list[str]:
     return [str(build / "bin/weir-opt"), *options.split(), "--verify-each"]
+
+
+def abridged(options: str) -> str:
+    return options if len(options) < 50 else options[:47] + "..."
 
 
 def run_framework(command: Callable[[Path], list[str]], verdicts: Callable[[Any], list[bool]]) -> Counter[str]:
@@ -77,7 +88,7 @@ def cases(build: Path) -> Runs:
         counts = check_cases(TESTS / "cases" / folder, subject, lists_misses=may_miss == 0)
         missed = counts["missed"]
         counts.update(passed=min(missed, may_miss), failed=max(missed - may_miss, 0))
-        title = f"cases/{folder}, " + (f"weir-opt {options}" if options else "weir-cc -O2")
+        title = f"cases/{folder}, " + (f"weir-opt {abridged(options)}" if options else "weir-cc -O2")
         yield title + (f" ({missed} miss a bound, {may_miss} may)" if missed or may_miss else ""), counts
 
 
@@ -89,11 +100,12 @@ def shapes(build: Path) -> Runs:
 
 
 def random(build: Path) -> Runs:
-    for options in ("--passes=none", "--passes=shuffle", "--passes=promote,shuffle,rotate,hoist,simplify", "-O2"):
-        tool = weir_opt(build, options)
-        yield f"random, weir-opt {options}", check_all(
-            RANDOM_SEEDS, lambda seed: f"python3 -m tests.random_cfg {seed}",
-            lambda seed, place: random_cfg.check(seed, [*tool, f"--seed={seed}"], place))
+    with tempfile.TemporaryDirectory() as folder:
+        tools = Tools.of(build, Path(folder))
+        for source, seeds in RANDOM_SEEDS.items():
+            yield f"random, {source}", check_all(
+                seeds, lambda seed: f"./dev fuzz --source {source} --seed {seed} --count 1",
+                lambda seed, place: campaign.check(tools, source, seed, place))
 
 
 def summary(counts: Counter[str]) -> str:

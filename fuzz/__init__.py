@@ -1,0 +1,1 @@
+"""Hunts for crashes and wrong code with random programs."""

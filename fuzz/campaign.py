@@ -1,0 +1,97 @@
+"""Tries one program after another."""
+
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+
+from bench.conformance import Skip
+from bench.process import Failure
+
+from .recipes import LEVELS, Recipe, Round, random_recipe
+from .reduce import Reduction
+from .sources import SOURCES
+from .trial import Fault, Tools, Trial
+
+RANDOM_RECIPES = 2
+
+
+def recipes(seed: int, passes: list[str]) -> list[Recipe]:
+    """The levels take turns, so a few seeds in a row cover them all."""
+    rng = Random(f"recipes {seed}")
+    return [Recipe((Round(LEVELS[seed % len(LEVELS)]),)), *(random_recipe(rng, passes) for _ in range(RANDOM_RECIPES))]
+
+
+def faults(trial: Trial, seed: int) -> Iterator[tuple[Recipe, Fault]]:
+    if trial.sample.runs:
+        trial.expected()
+    for recipe in recipes(seed, trial.tools.passes):
+        if fault := trial.fault(recipe):
+            yield recipe, fault
+
+
+def check(tools: Tools, source: str, seed: int, place: Path) -> None:
+    """Fails at the first fault of one program, and reduces nothing."""
+    for _, fault in faults(Trial(tools, SOURCES[source](seed, place), place), seed):
+        raise Failure(f"{fault.kind}: {fault.detail}")
+
+
+@dataclass
+class Campaign:
+    tools: Tools
+    output: Path
+    reduce_seconds: float
+    programs: Counter[str] = field(default_factory=Counter)
+    outcomes: Counter[str] = field(default_factory=Counter)
+    seen: set[str | None] = field(default_factory=set)
+    start: float = field(default_factory=time.monotonic)
+    shown: float = field(default_factory=time.monotonic)
+
+    def try_program(self, source: str, seed: int) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                outcome = self.outcome(Trial(self.tools, SOURCES[source](seed, Path(folder)), Path(folder)),
+                                       f"{source}-{seed}", seed)
+            except Skip:
+                outcome = "skipped"
+            except Failure as failure:
+                self.say(f"{source}-{seed}: cannot be tried: {failure}")
+                outcome = "failed"
+        self.programs[source] += 1
+        self.outcomes[outcome] += 1
+        self.show_progress(seed)
+
+    def outcome(self, trial: Trial, name: str, seed: int) -> str:
+        outcome = "passed"
+        for recipe, fault in faults(trial, seed):
+            outcome = "failed"
+            reduction = Reduction(trial, recipe, fault, self.reduce_seconds)
+            signature = reduction.signature()
+            if signature is None or signature not in self.seen:
+                self.seen.add(signature)
+                self.say(f"{name}: {fault.kind}: {fault.detail}; reducing")
+                self.say(f"{self.output / name}: {reduction.save(self.output / name)}")
+                break
+        return outcome
+
+    def summary(self) -> str:
+        return (", ".join(f"{self.outcomes[word]} {word}" for word in ("passed", "failed", "skipped"))
+                + f" ({', '.join(f'{count} {source}' for source, count in self.programs.items())})")
+
+    def say(self, line: str) -> None:
+        if sys.stderr.isatty():
+            print("\r\033[K", end="", file=sys.stderr, flush=True)
+        print(line, flush=True)
+
+    def show_progress(self, seed: int) -> None:
+        now = time.monotonic()
+        line = f"{now - self.start:.0f} s, seed {seed}: {self.summary()}"
+        if sys.stderr.isatty():
+            print(f"\r\033[K{line}", end="", file=sys.stderr, flush=True)
+        elif now - self.shown > 30:
+            self.shown = now
+            print(line, file=sys.stderr, flush=True)

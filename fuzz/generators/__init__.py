@@ -1,0 +1,1 @@
+"""Generators of executable programs that have no undefined behaviour."""

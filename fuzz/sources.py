@@ -1,0 +1,60 @@
+"""Where the programs come from. A source and a seed always give the same one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from bench.process import run
+
+from .generators import c_program, ir_program
+
+
+@dataclass(frozen=True)
+class Sample:
+    text: str  # with the marks of parts.py
+    suffix: str
+    flags: tuple[str, ...] = ()
+    runs: bool = True
+    needs_runtime: bool = True
+
+
+@cache
+def target() -> list[str]:
+    """The host's data layout and triple."""
+    empty = run("clang-22", "-S", "-emit-llvm", "-xc", "/dev/null", "-o", "-").stdout.decode()
+    return re.findall(r'^target \w+ = "(.*)"', empty, re.M)
+
+
+def dialect(rng: Random) -> tuple[str, ...]:
+    return tuple(flag for flag in ("-fno-strict-aliasing", "-fwrapv", "-fno-finite-loops") if rng.random() < 0.15)
+
+
+def c(seed: int, place: Path) -> Sample:
+    rng = Random(seed)
+    return Sample(c_program.program(rng, is_cxx=False), ".c", ("-std=gnu23", "-fexceptions", *dialect(rng)))
+
+
+def cxx(seed: int, place: Path) -> Sample:
+    rng = Random(~seed * 3)
+    return Sample(c_program.program(rng, is_cxx=True), ".cpp", ("-Wno-c++11-narrowing", *dialect(rng)))
+
+
+def ir(seed: int, place: Path) -> Sample:
+    return Sample(ir_program.program(Random(seed), *target()), ".ll")
+
+
+def csmith(seed: int, place: Path) -> Sample:
+    # Csmith leaves a file in its working folder.
+    text = run("env", "-C", place, "csmith", "--seed", str(seed)).stdout.decode()
+    return Sample(text, ".c", ("-I/usr/include/csmith",), needs_runtime=False)
+
+
+def stress(seed: int, place: Path) -> Sample:
+    size = Random(seed).choice([30, 100, 300, 1000])
+    return Sample(run("llvm-stress-22", f"-seed={seed}", f"-size={size}").stdout.decode(), ".ll", runs=False)
+
+
+SOURCES: dict[str, Callable[[int, Path], Sample]] = {each.__name__: each for each in (c, cxx, ir, csmith, stress)}
