@@ -5,10 +5,13 @@ target_include_directories(weir PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(weir SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(weir PUBLIC WEIR_VERSION="${PROJECT_VERSION}")
 target_compile_options(weir PRIVATE -fno-exceptions -fno-semantic-interposition -fvisibility-inlines-hidden -fno-plt)
-target_link_options(weir PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+target_link_options(weir PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined
+                    $<$<CONFIG:Release>:LINKER:--thinlto-cache-dir=${CMAKE_CURRENT_BINARY_DIR}/lto-cache>)
 target_link_libraries(weir PUBLIC LLVM)
 target_precompile_headers(weir PRIVATE <llvm/IR/Instructions.h> <llvm/IR/Module.h> <llvm/IR/Constants.h>
                           <llvm/Analysis/TargetLibraryInfo.h>)
+
+set_target_properties(weir PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 
 add_executable(weir-opt tools/weir-opt.cpp)
 target_link_libraries(weir-opt PRIVATE weir)

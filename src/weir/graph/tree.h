@@ -23,6 +23,13 @@ public:
   uint32_t parent(uint32_t node) const { return entries[node].parent; }
   uint32_t depth(uint32_t node) const { return entries[node].depth; }
 
+  /// The nearest of a node and its ancestors that is wanted, or else the root. All above a wanted one must be too.
+  template <typename Test> uint32_t nearest(uint32_t node, Test isWanted) const {
+    while (node != 0 && !isWanted(node))
+      node = isWanted(entries[node].jump) ? parent(node) : entries[node].jump;
+    return node;
+  }
+
   uint32_t ancestorAt(uint32_t node, uint32_t wantedDepth) const {
     while (depth(node) > wantedDepth)
       node = depth(entries[node].jump) >= wantedDepth ? entries[node].jump : parent(node);

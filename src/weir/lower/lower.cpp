@@ -71,7 +71,7 @@ private:
       break;
     case Op::Arm:
       path = std::move(paths[pathIndex[id]]);
-      if (irreducibleHeaders.contains(path.terminator->getParent()))
+      if (graph.is(graph.ownerOf(id), Op::Switch) && irreducibleHeaders.contains(path.terminator->getParent()))
         materialize(path);
       break;
     case Op::Handler:

@@ -5,6 +5,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/ValueHandle.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -78,7 +79,15 @@ static void replaceByCopies(PHINode &port, llvm::ArrayRef<PHINode *> copies, Sma
     updater.AddAvailableValue(copy->getParent(), copy);
   for (llvm::Use &use : llvm::make_early_inc_range(port.uses()))
     updater.RewriteUseAfterInsertions(use);
-  updater.UpdateDebugValues(&port);
+  // A debug record gets no phi of its own: outside the entries it loses its value.
+  SmallVector<llvm::DbgVariableRecord *, 4> records;
+  llvm::findDbgUsers(&port, records);
+  for (llvm::DbgVariableRecord *record : records) {
+    const auto *own = llvm::find_if(copies, [&](PHINode *copy) { return copy->getParent() == record->getParent(); });
+    if (own != copies.end() && !record->isDbgAssign())
+      record->replaceVariableLocationOp(&port, *own);
+  }
+  port.replaceAllUsesWith(llvm::PoisonValue::get(port.getType()));
 }
 
 static void removeNeedlessPhis(llvm::ArrayRef<PHINode *> made) {
@@ -129,6 +138,7 @@ void eraseEntrySelector(BasicBlock &header) {
     BasicBlock *entry = entryFor.lookup_or(selector->getIncomingValue(edge), choice->getDefaultDest());
     selections[entry].push_back(edge);
   }
+  choice->dropDbgRecords();
   choice->eraseFromParent();
   // A block's edges to the header all select the same entry, as its phis have one value for each block.
   llvm::DenseMap<llvm::User *, BasicBlock *> redirected;

@@ -1,92 +1,9 @@
-// What the optimization levels run.
 #include "weir/pipeline/pipeline.h"
 
 #include "weir/graph/textbook.h"
-#include "weir/pipeline/runner.h"
-#include "weir/transform/inline/policy.h"
+#include "weir/pipeline/levels.h"
 
 namespace weir {
-
-/// How often inlining and promotion may take turns on one function.
-static constexpr unsigned maxRounds = 4;
-
-static void optimizeLambda(Runner &runner, Symbol &lambda) {
-  if (runner.workspace.level == Level::O0 || !lambda.isOptimizable()) {
-    runner.run(inlineMandatory, lambda);
-    return;
-  }
-  // Returns whether the last pass left something for another sweep.
-  auto runAll = [&](std::initializer_list<Pass::OnLambda> passes) {
-    bool isOpen = false;
-    for (Pass::OnLambda pass : passes)
-      isOpen |= runner.run(pass, lambda) == Progress::Open;
-    return isOpen;
-  };
-  bool isOpen = runAll({inlineCalls});
-  for (unsigned round = 0; round < maxRounds && (runAll({promote}) || (isOpen && round < 2)); ++round) {
-    runner.workspace.program.updateReferences(lambda);
-    isOpen = runAll({inlineCalls});
-  }
-  bool isThorough = runner.workspace.analyses.isThorough;
-  runAll({carry, optimizeSymbolically});
-  if (isThorough && runAll({threadMachines}))
-    runAll({optimizeSymbolically});
-  runAll({mergeEquals});
-  if (runAll({rotate}))
-    runAll({simplify});
-  runAll({hoist});
-  if (runAll({forward, makeTables, carry}))
-    runAll({isThorough ? optimizeSymbolically : simplify});
-  if (runAll({dissolveObjects, removeDeadStores, untangle, promote}))
-    runAll({simplify});
-  runAll({hoistCommon, sink, place});
-}
-
-/// Frees the internal functions that have just lost their last use, so that their calls no longer count.
-static void removeUnused(SmallVector<Symbol *, 16> candidates) {
-  while (!candidates.empty()) {
-    Symbol *symbol = candidates.pop_back_val();
-    if (symbol->uses != 0 || !symbol->graph || !symbol->global->hasLocalLinkage() || symbol->global->hasComdat())
-      continue;
-    llvm::append_range(candidates, symbol->references);
-    Program::remove(*symbol);
-  }
-}
-
-static void runLevel(Runner &runner) {
-  Program &program = runner.workspace.program;
-  bool optimizes = runner.workspace.level != Level::O0;
-  if (optimizes) {
-    runner.run(prune);
-    runner.run(annotateLibrary);
-    runner.run(propagateArguments);
-    runner.run(refineGlobals);
-    if (runner.workspace.analyses.isThorough)
-      runner.run(boundGlobals);
-  }
-  for (const Group &group : program.callOrder()) {
-    if (optimizes)
-      runner.run(contify, group);
-    for (Symbol *lambda : group.members) {
-      if (!lambda->graph)
-        continue;
-      SmallVector<Symbol *, 16> used(ArrayRef(lambda->references));
-      optimizeLambda(runner, *lambda);
-      program.updateReferences(*lambda);
-      runner.workspace.inlining->finish(*lambda);
-      if (optimizes)
-        removeUnused(std::move(used));
-    }
-    if (optimizes) {
-      runner.run(propagateResults, group);
-      runner.run(inferAttributes, group);
-    }
-  }
-  if (optimizes) {
-    runner.run(prune);
-    runner.run(shrinkSignatures);
-  }
-}
 
 llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options) {
   Program program(module);

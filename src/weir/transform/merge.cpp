@@ -160,7 +160,8 @@ private:
         leaders.push_back(label);
         continue;
       }
-      shared[label] = shared[*leader] = *leader;
+      shared[label] = *leader;
+      shared[*leader] = *leader;
       for (Value id : extent)
         isGone[id] = true;
     }

@@ -13,6 +13,8 @@ static constexpr unsigned maxSpeculatedSize = 3;
 /// How many labels a look ahead passes, and how deep it evaluates an expression.
 static constexpr unsigned maxLookAhead = 8, maxLabelsThreadedFar = 1024;
 static constexpr unsigned maxPredictionDepth = 4;
+/// Each exit that passes a label by adds an operand to every port of the next.
+static constexpr unsigned maxPortsPassedBy = 64;
 
 Simplifier::Simplifier(const Graph &source, Builder &builder) : Rewriter(source, builder) {
   if (!source.slots().empty() && &source.function() == &builder.draft.function())
@@ -34,7 +36,7 @@ Node Simplifier::adapt(Value id) {
 void Simplifier::visit(Value node) {
   Op op = source[node].op;
   if (builder.simplifies() &&
-      ((op == Op::Exit && mayThread() && thread(node)) || (op == Op::If && !threadsFar && flatten(node))))
+      ((op == Op::Exit && mayThread() && thread(node)) || (op == Op::If && !threadsFar && (flatten(node) || fuseLoopTests(node)))))
     ++builder.openings;
   else
     Rewriter::visit(node);
@@ -97,6 +99,13 @@ Value Simplifier::threadOnce(Value exit) {
   Value label = source.targetOf(exit);
   if (source.is(label, Op::Theta) || source.operands(label).size() < 2)
     return exit;
+  // A label that only hands its ports on is passed by.
+  if (Value onward = source.immediateExit(label); onward && !source.is(source.targetOf(onward), Op::Theta) &&
+      !source.outputs(label).empty() && source.outputs(source.targetOf(onward)).size() <= maxPortsPassedBy) {
+    for (auto [port, value] : llvm::zip(source.outputs(label), mapPayload(exit)))
+      define(port, value);
+    return onward;
+  }
   SmallVector<Value, 8> passed;
   for (Value port : source.outputs(label))
     passed.push_back(peek(source.passed(exit, port)));
@@ -169,6 +178,57 @@ bool Simplifier::flatten(Value gamma) {
     value = builder.select(condition, value, other);
   builder.jump(labelOf(label), merged);
   return true;
+}
+
+namespace {
+/// `counter < limit`, where the limit is from before the loop.
+struct Bound {
+  Value counter, limit;
+  Predicate predicate;
+};
+} // namespace
+
+/// The bound that holds in one arm of an `if` in a theta.
+static std::optional<Bound> boundOf(const Graph &graph, Value gamma, unsigned arm, Value theta) {
+  Value test = graph.operand(gamma, 0);
+  if (!graph.is(test, Op::ICmp) || !graph.typeOf(graph.operand(test, 0))->isIntegerTy())
+    return std::nullopt;
+  Bound bound{graph.operand(test, 0), graph.operand(test, 1), arm == 0 ? graph[test].predicate() : llvm::CmpInst::getInversePredicate(graph[test].predicate())};
+  if (llvm::ICmpInst::isGT(bound.predicate))
+    bound = {bound.limit, bound.counter, llvm::CmpInst::getSwappedPredicate(bound.predicate)};
+  return llvm::ICmpInst::isLT(bound.predicate) && (bound.limit.isConstant() || bound.limit < theta) ? std::optional(bound) : std::nullopt;
+}
+
+/// `while (i < a && i < b)` becomes `while (i < min(a, b))`.
+bool Simplifier::fuseLoopTests(Value first) {
+  Value theta = source.runOf(first), join = source.joinOf(first);
+  if (!source.is(theta, Op::Theta) || source.operands(join).size() != 1 || !source.outputs(join).empty() || source[first].attachments)
+    return false;
+  NodeRange between = source.straightRun(join);
+  Value second = between.last;
+  auto isCheap = [&](Value node) { return source.is(node, Op::Debug) || (source.is(node, Op::ICmp) && node == source.operand(second, 0)); };
+  if (!source.is(second, Op::If) || source[second].attachments || !llvm::all_of(between, isCheap))
+    return false;
+  SmallVector<Value, 2> arms = source.arms(first), laterArms = source.arms(second);
+  for (unsigned i : {0, 1})
+    for (unsigned j : {0, 1}) {
+      Value leave = source.immediateExit(arms[i]), stay = source.immediateExit(arms[1 - i]), leaveLater = source.immediateExit(laterArms[j]);
+      Value target = leave ? source.targetOf(leave) : Value();
+      if (!stay || !leaveLater || source.targetOf(stay) != join || target != source.targetOf(leaveLater) || source.region(theta).contains(target) ||
+          !llvm::all_of(source.outputs(target), [&](Value port) { return source.passed(leave, port) == source.passed(leaveLater, port); }))
+        continue;
+      std::optional<Bound> a = boundOf(source, first, 1 - i, theta), b = boundOf(source, second, 1 - j, theta);
+      if (!a || !b || a->counter != b->counter || a->predicate != b->predicate)
+        return false;
+      for (Value node : between)
+        Rewriter::visit(node);
+      builder.location = adapt(first).location;
+      auto pick = llvm::CmpInst::isSigned(a->predicate) ? llvm::Intrinsic::smin : llvm::Intrinsic::umin;
+      Value nearer = builder.intrinsic(pick, source.typeOf(a->limit), {map(a->limit), builder.freeze(map(b->limit))});
+      builder.branch(adapt(first), builder.compare(a->predicate, map(a->counter), nearer), {labelOf(laterArms[1 - j]), labelOf(laterArms[j])});
+      return true;
+    }
+  return false;
 }
 
 bool Simplifier::onlyResumes(Value arm) const {

@@ -1,6 +1,7 @@
 // The builder's clean-up, plus the rules that need to see the source ahead of the sweep:
 //  - an exit to a short run whose gamma it decides gets its own copy of the run (threading);
 //  - a gamma whose arms are a few harmless nodes becomes selects;
+//  - two bounds that a loop's start tests become one;
 //  - an invoke whose clean-up only resumes becomes a call.
 #pragma once
 
@@ -33,6 +34,7 @@ private:
   bool decidesGamma(Value label, ArrayRef<Value> passed, unsigned budget) const;
   Value predict(Value value, Value label, ArrayRef<Value> passed, unsigned depth) const;
   bool flatten(Value gamma);
+  bool fuseLoopTests(Value gamma);
   bool onlyResumes(Value arm) const;
 
   std::optional<PointerUses> pointers;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weir/graph/node.h"
+#include "weir/transform/knob.h"
 
 namespace weir {
 
@@ -8,6 +9,6 @@ namespace weir {
 unsigned sizeOf(const NodeTable &table, Value node);
 
 /// The call itself, its arguments, and five for the registers that it clobbers.
-constexpr unsigned sizeOfCall(size_t arguments) { return 1 + arguments + 5; }
+inline unsigned sizeOfCall(size_t arguments) { return 1 + arguments + KNOB(CALL, 3); }
 
 } // namespace weir

@@ -15,7 +15,12 @@ struct Assignment {
 /// Finds the value of one variable at a time.
 class Reacher {
 public:
-  Reacher(Draft &draft, Layout &layout) : draft(draft), layout(layout), portAt(layout.places.size()) {}
+  Reacher(Draft &draft, Layout &layout) : draft(draft), layout(layout), portAt(layout.places.size()) {
+    regions.reset(layout.places.size());
+    for (auto [id, place] : llvm::enumerate(layout.places))
+      if (id != 0 && place.region == id)
+        regions.add(id, layout.structures[place.structure].region);
+  }
 
   /// `assigned` has the last assignment of each place, in order.
   void start(ArrayRef<Assignment> assigned, Value initialValue) {
@@ -47,6 +52,11 @@ private:
     const auto *later = llvm::partition_point(assignments, [&](const Assignment &a) { return a.place < limit; });
     while (true) {
       const Assignment *last = later == assignments.begin() ? nullptr : later - 1;
+      // Nothing happens in the nodes around that hold neither the last assignment nor the next.
+      region = regions.nearest(region, [&](PlaceId around) {
+        const Layout::Structure *owner = around == 0 ? nullptr : &layout.structures[layout.places[around].structure];
+        return !owner || (last && last->place >= owner->region) || (later != assignments.end() && later->place < owner->join);
+      });
       if (last && last->place >= region)
         return after(*last, region);
       if (region == 0)
@@ -68,10 +78,8 @@ private:
   Value after(const Assignment &assignment, PlaceId region) {
     if (layout.places[assignment.place].region == region)
       return assignment.value;
-    const Layout::Structure *item = &layout.structures[layout.enclosing(assignment.place)];
-    while (item->region != region)
-      item = &layout.structures[layout.places[item->region].structure];
-    return port(item->join);
+    PlaceId inner = regions.ancestorAt(layout.places[assignment.place].region, regions.depth(region) + 1);
+    return port(layout.structures[layout.places[inner].structure].join);
   }
 
   Value port(PlaceId label) {
@@ -86,6 +94,7 @@ private:
   Layout &layout;
   ArrayRef<Assignment> assignments;
   Value initial;
+  Tree regions;
   SmallVector<Value, 16> portAt;
   SmallVector<PlaceId, 16> labels;
 };

@@ -143,6 +143,7 @@ private:
   Tree dominators;
   SmallVector<LabelInfo, 8> labels{1};
   SmallVector<Value, 32> arguments;
+  SmallVector<std::pair<EdgeId, EdgeId>, 0> abandoned; ///< The first and last edge of each dropped loop.
   NodeMap<BlockId> blockOf;
   llvm::DenseMap<Value, std::array<Value, 3>> choices;
 };

@@ -299,6 +299,10 @@ Label Builder::abandonLoop(Label label) {
   // The blocks stay in the draft, where nothing reaches them any more.
   Arrival entry = labels[BlockId(label)].arrivals[0];
   for (EdgeId edge = draft.edges.size() - 1; edge > entry.edge; --edge) {
+    if (!abandoned.empty() && abandoned.back().second == edge) {
+      edge = abandoned.pop_back_val().first;
+      continue;
+    }
     BlockId to = draft.edges[edge].to;
     if (labels[to].arrivals.empty() || labels[to].arrivals.back().edge != edge)
       continue;
@@ -306,6 +310,8 @@ Label Builder::abandonLoop(Label label) {
     labels[to].memory.pop_back();
     --draft.blocks[to].columns;
   }
+  if (entry.edge + 1 < draft.edges.size())
+    abandoned.emplace_back(entry.edge + 1, draft.edges.size() - 1);
   Label fresh = addLabel();
   labels[BlockId(fresh)] = std::exchange(labels[BlockId(label)], {});
   draft.edges[entry.edge].to = BlockId(fresh);

@@ -32,7 +32,7 @@ private:
     }
   }
 
-  Value tagOf(Value label) const { return builder.context().integer(tagType, label.index()); }
+  Value tagOf(Value label) { return builder.context().integer(tagType, tags.try_emplace(label, tags.size()).first->second); }
 
   Variable variableOf(Value port, Type *type) {
     auto [entry, isNew] = variables.try_emplace(port);
@@ -168,6 +168,7 @@ private:
   NodeMap<bool> leaves;
   /// For each open region of the source, the joins of the gammas that guard its rest.
   SmallVector<SmallVector<Label, 2>, 8> regions;
+  llvm::DenseMap<Value, uint32_t> tags;
   llvm::DenseMap<Value, Label> joins;
   llvm::DenseMap<Value, Variable> variables;
   Node lastReturn{.op = Op::Unreachable};

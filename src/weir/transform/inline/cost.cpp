@@ -9,6 +9,8 @@
 namespace weir {
 namespace {
 
+constexpr unsigned maxUnrolledSize = 64;
+
 class Estimator {
 public:
   Estimator(const Graph &callee, const CallSite &site) : callee(callee), site(site) {}
@@ -79,11 +81,26 @@ private:
     return id.next();
   }
 
+  /// What LLVM's vectorizer and unroller are likely to add to an innermost loop with one way out and no calls.
+  int growthLater(Value theta) const {
+    NodeRange body = callee.region(theta);
+    unsigned bodySize = 0, waysOut = 0;
+    for (Value id : llvm::drop_begin(body)) {
+      bodySize += sizeOf(callee, id);
+      waysOut += callee.is(id, Op::Exit) && !body.contains(callee.targetOf(id)) ? 1 : 0;
+      if (bodySize > maxUnrolledSize || waysOut > 1 || callee.is(id, Op::Theta) || (has(callee[id].op, trait::Calls) && !CallView(callee, id).intrinsic()))
+        return 0;
+    }
+    return int(bodySize * KNOB(UNR, 3) + KNOB(UNRC, 10));
+  }
+
   Value visitLabel(Value id) {
     label = id;
     Value owner = callee.ownerOf(id);
-    if (callee.is(id, Op::Theta))
+    if (callee.is(id, Op::Theta)) {
+      size += growthLater(id);
       return id.next();
+    }
     if (callee.is(id, Op::Arm)) {
       bool isChoice = callee.is(owner, Op::If) || callee.is(owner, Op::Switch);
       const APInt *selector = isChoice ? callee.integer(of(callee.operand(owner, 0)).constant) : nullptr;

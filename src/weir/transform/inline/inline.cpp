@@ -1,6 +1,6 @@
 // Inlining is the same sweep as `simplify`, which at a chosen call goes on through the callee's graph.
 // The callee's body folds with the actual arguments as it is copied, and its own calls are judged anew.
-#include "weir/transform/builder/weights.h"
+#include "weir/analysis/frequency.h"
 #include "weir/transform/inline/policy.h"
 #include "weir/transform/inline/relocate.h"
 #include "weir/transform/simplify.h"
@@ -18,16 +18,15 @@ constexpr unsigned maxNesting = 8;
 class Inliner : public Simplifier {
 public:
   Inliner(const Graph &source, Builder &builder, InlinePolicy &policy, const Inliner *outer = nullptr,
-          bool isCold = false)
+          float entryFrequency = 1)
       : Simplifier(source, builder), policy(policy), outer(outer), nesting(outer ? outer->nesting + 1 : 0),
-        isColdThroughout(isCold) {}
+        entryFrequency(entryFrequency) {}
 
 protected:
   Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) override;
 
 private:
-  bool isCold(Value node);
-  bool isDoomed(Value site) const;
+  float frequencyOf(Value site);
   bool isBeingCopied(const llvm::Function *function) const {
     return &source.function() == function || (outer != nullptr && outer->isBeingCopied(function));
   }
@@ -36,16 +35,16 @@ private:
   InlinePolicy &policy;
   const Inliner *outer;
   unsigned nesting;
-  bool isColdThroughout;
-  NodeMap<bool> coldLabels;
+  float entryFrequency;
+  std::optional<Frequencies> frequencies;
 };
 
 /// Sweeps a callee's graph in place of a call.
 class Expansion final : public Inliner {
 public:
-  Expansion(const Graph &callee, Builder &builder, InlinePolicy &policy, const Inliner &caller, bool isCold,
+  Expansion(const Graph &callee, Builder &builder, InlinePolicy &policy, const Inliner &caller, float frequency,
             const Node &call, const Builder::Unwind *unwind)
-      : Inliner(callee, builder, policy, &caller, isCold), relocator(builder.context(), call, callee.function()),
+      : Inliner(callee, builder, policy, &caller, frequency), relocator(builder.context(), call, callee.function()),
         unwind(unwind) {}
 
   /// Returns the callee's result. `temporaries` are slots that live just as long as the call.
@@ -128,36 +127,12 @@ private:
   Value result;
 };
 
-bool Inliner::isCold(Value node) {
-  if (isColdThroughout)
-    return true;
-  if (coldLabels.size() == 0) {
-    coldLabels.grow(source.size(), false);
-    bool cold = false;
-    for (Value id : source.all()) {
-      Op op = source[id].op;
-      if (op == Op::Arm)
-        cold = coldLabels[id];
-      else if (op == Op::Handler || op == Op::Join)
-        cold = llvm::all_of(source.operands(id), [&](Value exit) { return coldLabels[exit]; });
-      coldLabels[id] = cold;
-      if (op == Op::Invoke || (has(op, trait::Gamma) && (cold || source[id].attachments)))
-        for (auto [arm, isRare] : llvm::zip(source.arms(id), findColdArms(source, id)))
-          coldLabels[arm] = cold || isRare;
-    }
-  }
-  return coldLabels[node];
-}
-
-bool Inliner::isDoomed(Value site) const {
-  constexpr unsigned maxNodesRead = 32;
-  Value node = site.next();
-  if (source.is(site, Op::Invoke))
-    node = source.outputs(node).last;
-  for (unsigned read = 0; read < maxNodesRead && !has(source[node].op, trait::Label | trait::Gamma | trait::End);
-       node = node.next())
-    read += source.is(node, Op::Debug) ? 0 : 1;
-  return source.is(node, Op::Unreachable);
+float Inliner::frequencyOf(Value site) {
+  if (!frequencies && !source.isStraight())
+    frequencies.emplace(source);
+  // What precedes `unreachable` runs once at most.
+  Value last = source.straightRun(source.is(site, Op::Invoke) ? site.next() : source.runOf(site)).last;
+  return source.is(last, Op::Unreachable) ? 0 : entryFrequency * (frequencies ? frequencies->of(site) : 1);
 }
 
 Value Inliner::copyByValue(Value pointer, const llvm::Argument &parameter, SmallVectorImpl<Value> &temporaries) {
@@ -177,8 +152,8 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
   auto *function = draft.constant<llvm::Function>(operands.back());
   if (!function || function->isDeclaration() || isBeingCopied(function))
     return builder.call(call, operands, unwind);
-  bool cold = isCold(site);
-  Symbol *callee = policy.choose({draft, builder.codeSize(), call, operands, cold, isDoomed(site), outer != nullptr},
+  float frequency = frequencyOf(site);
+  Symbol *callee = policy.choose({draft, builder.codeSize(), call, operands, frequency, outer != nullptr},
                                  /*onlyMandatory=*/!builder.simplifies() || nesting >= maxNesting);
   if (!callee)
     return builder.call(call, operands, unwind);
@@ -196,7 +171,7 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
   }
   // Where the callee's returns meet, the next sweep may thread.
   builder.openings += callee->graph->isStraight() ? 0 : 1;
-  return Expansion(*callee->graph, builder, policy, *this, cold, call, unwind)
+  return Expansion(*callee->graph, builder, policy, *this, frequency, call, unwind)
       .expand(arguments, temporaries, call.location);
 }
 

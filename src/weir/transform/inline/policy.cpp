@@ -1,7 +1,11 @@
 #include "weir/transform/inline/policy.h"
 
+#include "weir/analysis/frequency.h"
 #include "weir/transform/inline/cost.h"
 #include "weir/transform/size.h"
+#include "weir/transform/knob.h"
+
+#include <cmath>
 
 namespace weir {
 
@@ -9,13 +13,39 @@ using llvm::Attribute;
 namespace Intrinsic = llvm::Intrinsic;
 
 // How much a call may grow its caller, in the unit of `sizeOf`.
-static constexpr int normalGrowth = 45, aggressiveGrowth = 50, hintedGrowth = 65;
-static constexpr int coldGrowth = 9, smallGrowth = 10, smallestGrowth = 1;
+[[maybe_unused]] static constexpr int normalGrowth = 45, aggressiveGrowth = 50, hintedGrowth = 65;
+[[maybe_unused]] static constexpr int coldGrowth = 9, smallGrowth = 10, smallestGrowth = 1;
 /// The only call of an internal function moves its body, whatever that costs up to this.
 static constexpr int maxMovedSize = 3000;
 /// A caller with this many nodes takes no more, and one that calls itself takes only small frames.
 static constexpr uint32_t maxCallerNodes = 200'000;
 static constexpr uint64_t maxRecursiveFrameBytes = 1024;
+
+void InlinePolicy::estimateHeat(ArrayRef<Group> order) {
+  for (const Group &group : llvm::reverse(order))
+    for (const Symbol *lambda : llvm::reverse(group.members)) {
+      const llvm::Function &function = *lambda->function();
+      float own = heat.lookup(&function);
+      if (function.getName() == "main" || function.getSection() == ".text.startup")
+        own = KNOB(MAIN, 0.5);
+      else if (!function.isDiscardableIfUnused() || own == 0)
+        own = std::max<float>(own, KNOB(EXT, 1));
+      if (group.isRecursive && group.members.size() <= maxSmallGroup)
+        own *= KNOB(REC, 4);
+      heat[&function] = own = std::clamp<float>(own, KNOB(LO, 0.25), KNOB(HI, 4));
+      const Graph &graph = *lambda->graph;
+      std::optional<Frequencies> frequencies;
+      for (Value id : graph.all()) {
+        llvm::Function *callee = has(graph[id].op, trait::Calls) ? CallView(graph, id).callee() : nullptr;
+        if (!callee || callee->isDeclaration() || callee == &function)
+          continue;
+        if (!frequencies && !graph.isStraight())
+          frequencies.emplace(graph);
+        float &theirs = heat[callee];
+        theirs = std::min<float>(theirs + own * (frequencies ? frequencies->of(id) : 1), KNOB(HI, 4));
+      }
+    }
+}
 
 InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
   const Graph &graph = *lambda.graph;
@@ -100,21 +130,25 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, cons
       llvm::is_contained(workspace.program.symbolOf(&caller)->references, workspace.program.symbolOf(&caller)))
     return false;
 
-  int growth = workspace.level == Level::O3 ? aggressiveGrowth : normalGrowth;
-  if (caller.hasMinSize() || workspace.level == Level::Oz)
-    growth = smallestGrowth;
-  else if (site.isCold || function.hasFnAttribute(Attribute::Cold))
-    growth = coldGrowth;
-  else if (caller.hasOptSize() || workspace.level == Level::Os)
-    growth = smallGrowth;
-  else if (function.hasFnAttribute(Attribute::InlineHint))
-    growth = hintedGrowth;
-  int bonusPercent = (callee.graph->isStraight() ? 50 : 0) + (summary.vectorShare > 50   ? 150
-                                                              : summary.vectorShare > 10 ? 75
-                                                                                         : 0);
-  growth = site.isDoomed ? 0 : growth + growth * bonusPercent / 100;
-  if (function.hasLocalLinkage() && callee.uses == 1 && !site.isCopy && !site.isDoomed)
-    growth += maxMovedSize;
+  float f = site.frequency * heat.lookup_or(&caller, 1);
+  double growth = std::min(KNOB(BASE, 30) * std::pow(f, KNOB(POW, 0.5)), KNOB(CAP, 70));
+  if (function.hasFnAttribute(Attribute::InlineHint))
+    growth *= KNOB(HINT, 1.4);
+  if (function.hasFnAttribute(Attribute::Cold))
+    growth = 0;
+  growth *= 1 + (callee.graph->isStraight() ? KNOB(STRAIGHT, 0.5) : 0) + (summary.vectorShare > 50 ? 1.5 : summary.vectorShare > 10 ? 0.75 : 0);
+  if (callee.graph->hasLoops())
+    growth *= KNOB(LOOPY, 1);
+  if (function.isDiscardableIfUnused() && !function.hasAvailableExternallyLinkage() && !site.isCopy && f >= KNOB(FS, 0)) {
+    if (callee.uses == 1)
+      growth += function.hasLocalLinkage() ? KNOB(MOVE, maxMovedSize) : KNOB(ODR, 200);
+    else
+      growth *= 1 + KNOB(FEW, 1.0) / (callee.uses - 1);
+  }
+  if (function.hasAvailableExternallyLinkage())
+    growth *= KNOB(AVAIL, 1);
+  if (callee.uses > 8)
+    growth *= KNOB(MANY, 0.8);
   return growsAtMost(*callee.graph, site, growth);
 }
 

@@ -12,8 +12,7 @@ struct CallSite {
   uint32_t callerSize;
   const Node &node;
   ArrayRef<Value> operands;
-  bool isCold;   ///< Its arm is almost never taken, or it handles an exception.
-  bool isDoomed; ///< Its path ends in `unreachable`.
+  float frequency; ///< For one call of the caller.
   bool isCopy;   ///< It came with an inlined body, so the callee's count of uses leaves it out.
 };
 
@@ -21,6 +20,11 @@ class InlinePolicy {
 public:
   explicit InlinePolicy(Workspace &workspace) : workspace(workspace) {}
 
+  /// A recursion group up to this size is taken for one loop.
+  static constexpr size_t maxSmallGroup = 16;
+
+  /// Guesses from the callers, top down, how hot each function is. Until then all count alike.
+  void estimateHeat(ArrayRef<Group> order);
   /// Marks a lambda as optimized. Until then only `always_inline` gets it inlined.
   void finish(const Symbol &lambda) { summaries[&lambda] = summarize(lambda); }
 
@@ -41,6 +45,7 @@ private:
 
   Workspace &workspace;
   llvm::DenseMap<const Symbol *, Summary> summaries;
+  llvm::DenseMap<const llvm::Function *, float> heat;
   struct Merged {
     bool areCompatible;
     std::optional<llvm::AttributeSet> attributes;

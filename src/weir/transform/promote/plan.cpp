@@ -14,7 +14,9 @@ static constexpr unsigned maxCopyRounds = 4;
 /// The widest integer that stands for a piece.
 static constexpr uint64_t maxIntegerBytes = 16;
 /// SSA can be quadratic. The operands of new ports are limited to a multiple of the graph's size.
-static constexpr uint64_t portOperandsPerNode = 12, portOperandsAtLeast = 4096;
+static constexpr uint64_t portOperandsPerNode = 2, portOperandsAtLeast = 32768;
+/// Those that the graph has already count against it, down to this.
+static constexpr uint64_t minBudget = 256;
 
 class Planner {
 public:
@@ -28,6 +30,7 @@ public:
     for (unsigned round = 0; round < maxCopyRounds && shareCuts(); ++round) {
     }
     budget = portOperandsPerNode * graph.codeSize() + portOperandsAtLeast;
+    budget -= std::min(budget - minBudget, portOperands);
     for (auto [index, slot] : llvm::enumerate(slots)) {
       SmallVector<Piece, 2> &pieces = plan.pieces[index];
       if (!slot.escapes && !slot.isRead)
@@ -112,6 +115,7 @@ private:
     case Op::Debug:
       return;
     case Op::Port:
+      portOperands += in.size();
       // A loop's port may name a pointer that comes later.
       for (Value operand : in)
         for (escape(operand); operand > id && graph.is(operand, Op::Gep); escape(operand))
@@ -267,7 +271,7 @@ private:
           break;
       }
     bool fits = cost <= budget;
-    // A slot that does not fit pays a little too, so that trying cannot be quadratic.
+    // A slot that does not fit pays too, so that trying cannot be quadratic.
     budget -= fits ? cost : budget / 2;
     return fits;
   }
@@ -285,7 +289,7 @@ private:
   PromotionPlan &plan;
   SmallVector<Slot, 8> slots;
   SmallVector<Copy, 4> copies;
-  uint64_t budget = 0;
+  uint64_t budget = 0, portOperands = 0;
   NodeMap<uint32_t> charged;
   llvm::DenseMap<Value, uint32_t> exitCounts;
 };

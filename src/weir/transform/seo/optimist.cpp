@@ -10,7 +10,7 @@ using llvm::CmpInst;
 using Effort = Facts::Effort;
 
 /// All attempts together may build this many times the function's size.
-static constexpr uint32_t maxGrowth = 6, maxGrowthThorough = 16, freeNodes = 1024, freeNodesThorough = 4096;
+static constexpr uint32_t maxGrowth = 3, maxGrowthThorough = 16, freeNodes = 1024, freeNodesThorough = 4096;
 /// How often a value set may grow before it is widened for good.
 static constexpr unsigned patienceWhenThorough = 5;
 /// Relations and steps are sought only in loops with few ports, and with few values from outside.

@@ -9,6 +9,15 @@ Folded foldByFacts(Builder &builder, Node &node, Operands &operands) {
   case Op::SExt:
     return of(0).range.isAllNonNegative() ? Folded(builder.cast(Op::ZExt, operands[0], node.type, flag::NonNegative))
                                           : std::nullopt;
+  case Op::Add:
+    // Only counters: their flags are what lets a loop be widened and counted.
+    if (builder.draft.is(operands[0], Op::Port) && operands[1].isConstant()) {
+      using Overflow = llvm::ConstantRange::OverflowResult;
+      llvm::ConstantRange counter = of(0).range, step = of(1).range;
+      node.flags |= (counter.unsignedAddMayOverflow(step) == Overflow::NeverOverflows ? flag::NUW : 0) |
+                    (counter.signedAddMayOverflow(step) == Overflow::NeverOverflows ? flag::NSW : 0);
+    }
+    break;
   case Op::AShr:
     return of(0).range.isAllNonNegative() ? Folded(builder.binary(Op::LShr, operands[0], operands[1], node.flags))
                                           : std::nullopt;

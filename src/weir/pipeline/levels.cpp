@@ -1,0 +1,114 @@
+// What the optimization levels run. Most functions end up inlined everywhere, so the work is in two parts:
+// bottom-up, only what shrinks a function or decides inlining; then the rest, on the functions that remain.
+#include "weir/pipeline/levels.h"
+
+#include "weir/transform/inline/policy.h"
+
+namespace weir {
+namespace {
+
+/// How often inlining and promotion may take turns on one function.
+constexpr unsigned maxRounds = 4;
+
+class LambdaPipeline {
+public:
+  LambdaPipeline(Runner &runner, Symbol &lambda) : runner(runner), lambda(lambda), isThorough(runner.workspace.analyses.isThorough) {}
+
+  void shrink() {
+    bool isOpen = run({inlineCalls});
+    for (unsigned round = 0; round < maxRounds && (run({promote}) || (isOpen && round == 0)); ++round) {
+      runner.workspace.program.updateReferences(lambda);
+      isOpen = run({inlineCalls});
+    }
+  }
+
+  void finish() {
+    run({carry, optimizeSymbolically});
+    if (isThorough && run({threadMachines}))
+      run({optimizeSymbolically});
+    run({mergeEquals});
+    if (run({rotate}) && runner.run(widen, lambda) == Progress::None)
+      run({simplify});
+    run({hoist});
+    if (run({forward, makeTables, carry}))
+      run({isThorough ? optimizeSymbolically : simplify});
+    if (run({dissolveObjects, removeDeadStores, untangle, promote}))
+      run({simplify});
+    run({hoistCommon, sink});
+    if (isThorough)
+      run({place});
+  }
+
+private:
+  /// Returns whether a pass left something for another sweep.
+  bool run(std::initializer_list<Pass::OnLambda> passes) {
+    bool isOpen = false;
+    for (Pass::OnLambda pass : passes)
+      isOpen |= runner.run(pass, lambda) == Progress::Open;
+    return isOpen;
+  }
+
+  Runner &runner;
+  Symbol &lambda;
+  bool isThorough;
+};
+
+/// Frees the functions that have just lost their last use, so that their calls no longer count.
+void removeUnused(SmallVector<Symbol *, 16> candidates) {
+  while (!candidates.empty()) {
+    Symbol *symbol = candidates.pop_back_val();
+    const llvm::Comdat *comdat = symbol->global->getComdat();
+    if (symbol->uses != 0 || !symbol->graph || !symbol->global->isDiscardableIfUnused() || (comdat && comdat->getUsers().size() > 1))
+      continue;
+    llvm::append_range(candidates, symbol->references);
+    Program::remove(*symbol);
+  }
+}
+
+void shrinkGroup(Runner &runner, const Group &group) {
+  runner.run(contify, group);
+  // In a cycle, some callees were not ready when their callers came.
+  SmallVector<Symbol *, 4> turns(ArrayRef(group.members));
+  if (group.members.size() > 1 && group.members.size() <= InlinePolicy::maxSmallGroup)
+    llvm::append_range(turns, group.members);
+  for (Symbol *lambda : turns) {
+    if (!lambda->graph)
+      continue;
+    SmallVector<Symbol *, 16> used(ArrayRef(lambda->references));
+    lambda->isOptimizable() ? LambdaPipeline(runner, *lambda).shrink() : void(runner.run(inlineMandatory, *lambda));
+    runner.workspace.program.updateReferences(*lambda);
+    runner.workspace.inlining->finish(*lambda);
+    removeUnused(std::move(used));
+  }
+  runner.run(propagateResults, group);
+  runner.run(inferAttributes, group);
+}
+
+} // namespace
+
+void runLevel(Runner &runner) {
+  Program &program = runner.workspace.program;
+  if (runner.workspace.level == Level::O0)
+    return runner.run(*llvm::cantFail(findPass("always-inline")));
+
+  for (Pass::OnProgram pass : {prune, annotateLibrary, propagateArguments, refineGlobals})
+    runner.run(pass);
+  if (runner.workspace.analyses.isThorough)
+    runner.run(boundGlobals);
+  std::vector<Group> order = program.callOrder();
+  runner.workspace.inlining->estimateHeat(order);
+  for (const Group &group : order)
+    shrinkGroup(runner, group);
+  runner.run(prune);
+
+  // By index, since passes add symbols.
+  for (size_t i = 0; i < program.symbols.size(); ++i)
+    if (Symbol &lambda = program.symbols[i]; lambda.isOptimizable()) {
+      LambdaPipeline(runner, lambda).finish();
+      program.updateReferences(lambda);
+    }
+  runner.run(prune);
+  runner.run(shrinkSignatures);
+}
+
+} // namespace weir
