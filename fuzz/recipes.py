@@ -16,6 +16,10 @@ class Round:
     level: str
     passes: tuple[str, ...] | None = None
     seed: int = 0
+    without: tuple[str, ...] = ()  # the passes that a level leaves out
+
+    def allowed(self, passes: list[str]) -> tuple[str, ...]:
+        return tuple(name for name in passes if name not in self.without)
 
     def shuffles(self) -> bool:
         return "shuffle" in (self.passes or ())
@@ -23,7 +27,8 @@ class Round:
     def options(self) -> list[str]:
         listed = [] if self.passes is None else [f"--passes={','.join(self.passes) or 'none'}"]
         seed = [f"--seed={self.seed}"] if self.shuffles() else []
-        return [self.level, *listed, *seed, "--verify-each"]
+        without = [f"--without={','.join(self.without)}"] if self.without else []
+        return [self.level, *listed, *without, *seed, "--verify-each"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Recipe:
 
 def random_round(rng: Random, passes: list[str]) -> Round:
     if rng.random() < 0.45:
-        return Round(rng.choice(LEVELS))
+        return Round(rng.choice(LEVELS), without=tuple(rng.sample(passes, rng.choice([0, 0, 2, 6]))))
     # Most passes find little until the front end's slots are gone.
     start = rng.choice(["", "promote", "promote simplify", "inline promote inline"]).split()
     order = start + rng.choices([*passes, "shuffle"], k=rng.choice([2, 6, 15, 30]))

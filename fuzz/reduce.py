@@ -10,9 +10,17 @@ from pathlib import Path
 from bench.corpus import UNOPTIMIZED
 from bench.process import attempt, run
 
+from . import spoil
 from .parts import plain, shrink
 from .recipes import Recipe, Round
 from .trial import BACK_ENDS, RUNTIME, SIGNALLED, Fault, Trial
+
+
+def cuts(names: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """The list without one stretch: long stretches first, and those at the end first."""
+    count = len(names)
+    sizes = sorted({size for size in (count // 2, count // 4, min(count, 1)) if size}, reverse=True)
+    return [names[:max(end - size, 0)] + names[end:] for size in sizes for end in range(count, 0, -size)]
 
 
 def simpler(recipe: Recipe, passes: list[str]) -> Iterator[Recipe]:
@@ -25,16 +33,12 @@ def simpler(recipe: Recipe, passes: list[str]) -> Iterator[Recipe]:
         if before or after:
             yield replace(recipe, rounds=before + after)
         if each.passes is None:
-            # A level has no list to cut, but a list that runs everything often fails too.
-            everything = tuple(name for name in passes if name != "shuffle")
-            lists = [(), everything * 2]
+            rounds = [Round(each.level, ()), *(replace(each, without=tuple(name for name in passes if name not in kept))
+                                               for kept in cuts(each.allowed(passes)))]
         else:
-            count = len(each.passes)
-            sizes = sorted({size for size in (count // 2, count // 4, min(count, 1)) if size}, reverse=True)
-            lists = [each.passes[:max(end - size, 0)] + each.passes[end:]
-                     for size in sizes for end in range(count, 0, -size)]
-        for shorter in lists:
-            yield replace(recipe, rounds=(*before, replace(each, passes=shorter), *after))
+            rounds = [replace(each, passes=kept) for kept in cuts(each.passes)]
+        for shorter in rounds:
+            yield replace(recipe, rounds=(*before, shorter, *after))
 
 
 class Reduction:
@@ -75,14 +79,18 @@ class Reduction:
             yield f"# input.ll has been through: opt-22 -passes='{recipe.preparation}'"
         yield " | ".join(["cat input.ll", *(f"weir-opt {shlex.join(each.options())} -S -" for each in recipe.rounds)]
                          ) + " >output.ll"
+        if self.fault.kind == "wrong-flag":
+            yield f"python3 {shlex.quote(spoil.__file__)} <output.ll >spoiled.ll && mv spoiled.ll output.ll"
         if self.fault.kind in BACK_ENDS:
             flags = shlex.join([*BACK_ENDS[self.fault.kind], *[RUNTIME.name] * sample.needs_runtime])
             yield f"for each in input output; do clang++-22 -w {flags} $each.ll -o $each && ./$each; done"
 
     def culprit(self) -> str:
-        """The list is minimal, so the fault appears with its last pass."""
+        """A list is minimal, so the fault appears with its last pass. Of a level, the needed passes are known."""
         last = self.recipe.rounds[-1]
-        return last.level if last.passes is None else last.passes[-1] if last.passes else "lifting or lowering"
+        if last.passes is None:
+            return f"{last.level} with only {', '.join(last.allowed(self.trial.tools.passes)) or 'lifting'}"
+        return last.passes[-1] if last.passes else "lifting or lowering"
 
     def signature(self) -> str | None:
         """What failures of one cause have in common. Wrong results have nothing, so each is reduced."""

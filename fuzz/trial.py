@@ -12,12 +12,13 @@ from bench.process import Failure, Run, attempt, run
 from .parts import plain
 from .recipes import Recipe, Round
 from .sources import Sample
+from .spoil import spoil
 
 RUNTIME = Path(__file__).with_name("runtime.cpp")
 # The optimized program gets far longer than the reference, so that a busy machine raises no false alarm.
 REFERENCE_SECONDS, PROGRAM_SECONDS, TOOL_SECONDS = 2, 10, 60
 SIGNALLED = "killed by a signal"
-BACK_ENDS = {"wrong": AS_IT_IS, "wrong-after-llvm": ["-O2"]}
+BACK_ENDS = {"wrong": AS_IT_IS, "wrong-flag": AS_IT_IS, "wrong-after-llvm": ["-O2"]}
 
 
 @dataclass(frozen=True)
@@ -90,14 +91,17 @@ class Trial:
         self.inputs[debug, preparation] = module
         return module
 
-    def execute(self, module: Path, flags: list[str], seconds: float = PROGRAM_SECONDS) -> Run:
-        program = self.place / "program"
+    def execute(self, module: Path, kind: str, seconds: float = PROGRAM_SECONDS) -> Run:
+        program, flags = self.place / "program", BACK_ENDS[kind]
+        if kind == "wrong-flag":
+            text, module = run("llvm-dis-22", module, "-o", "-").stdout.decode(), self.place / "spoiled.ll"
+            module.write_text(spoil(text))
         runtime = [self.tools.runtime] * self.sample.needs_runtime
         built = attempt("clang++-22", "-w", "-fuse-ld=lld", *flags, module, *runtime, "-o", program, timeout=120)
         return built if built.status else attempt(program, timeout=seconds)
 
     def expected(self) -> Run:
-        self.reference = self.reference or self.execute(self.input(), AS_IT_IS, REFERENCE_SECONDS)
+        self.reference = self.reference or self.execute(self.input(), "wrong", REFERENCE_SECONDS)
         if self.reference.status:
             raise Skip
         return self.reference
@@ -139,11 +143,11 @@ class Trial:
         if recipe.debug:
             # At -O0, LLVM 22 puts reloads before a landing pad's label if a debug value comes first.
             optimized = self.stripped(optimized)
-        for kind, flags in BACK_ENDS.items():
+        for kind in BACK_ENDS:
             if self.sample.runs and only in (None, kind):
-                detail = difference(self.expected(), self.execute(optimized, flags))
+                detail = difference(self.expected(), self.execute(optimized, kind))
                 # If it also goes wrong without Weir, the fault is LLVM's or the generator's.
-                if detail and difference(self.expected(), self.execute(module, flags)):
+                if detail and difference(self.expected(), self.execute(module, kind)):
                     raise Skip
                 if detail:
                     return Fault(kind, detail)

@@ -29,18 +29,21 @@ class Statements(Values):
         self.labels = [f"label{i}" for i in range(rng.choice([0, 0, 0, 1, 3]))]
         self.unplaced = list(self.labels)
         self.holds = self.chance(0.1)
-        self.simple = self.habits({self.assign: 8, self.store: 6}, {
-            self.set_flag: 4, self.observe: 3, self.leave: 3, self.point: 4, self.transfer: 3, self.copy: 3,
+        self.simple = self.habits({self.assign: 6, self.observe: 3}, {
+            self.set_flag: 4, self.store: 9, self.leave: 3, self.point: 4, self.transfer: 3, self.copy: 3,
             self.expose: 1, self.reallocate: 2, self.throw: 2, self.unusual: 1})
-        self.simple |= {self.call: 4} if callees else {}
-        self.simple |= {self.jump: 4} if self.labels else {}
+        self.simple |= {self.store: 9} if self.memory_share > 0.1 else {}
+        self.simple |= {self.call: 8} if callees else {}
+        self.simple |= {self.jump: 6} if self.labels else {}
         self.compound = self.habits({self.branch: 4}, {
             self.switch: 1, self.twins: 2, self.open_loop: 3, self.index_loop: 3, self.counter_loop: 3,
             self.pointer_loop: 1, self.machine: 1, self.local_object: 2, self.clean_up: 1, self.catch: 3})
 
     def habits(self, always: dict[Callable[[], str], int],
                optional: dict[Callable[[], str], int]) -> dict[Callable[[], str], int]:
-        return always | {kind: weight for kind, weight in optional.items() if self.chance(0.5)}
+        share = self.rng.choice([0.15, 0.5])
+        chosen = always | {kind: weight for kind, weight in optional.items() if self.chance(share)}
+        return chosen | {self.rng.choice(list(optional)): sum(chosen.values())}
 
     def fresh(self, stem: str) -> str:
         self.count += 1
@@ -65,7 +68,9 @@ class Statements(Values):
 
     def assign(self) -> str:
         target = self.pick(*self.scope.variables)
-        if self.chance(0.3):
+        if self.chance(0.15):
+            return f"if ((i32){target} < (i32){self.name()}) {target} = (i32){target} + 1;"
+        if self.chance(0.5 if self.is_terse else 0.2):
             return f"{target} = (u64){target} {self.pick(*'++-')} {self.pick('1', self.constant(), self.value(0))};"
         return f"{target} = {self.pick('', '', '(i32)')}{self.value()};"
 
@@ -77,7 +82,8 @@ class Statements(Values):
         return f"{self.pick(*self.scope.flags)} = {self.pick(*'0112', self.condition())};"
 
     def observe(self) -> str:
-        return self.pick("observe({});", "sum = sum * 31 + {};", "sum += hide({});").format(self.value(1))
+        seen = self.pick(self.value(1), self.condition(), self.place())
+        return self.pick("observe({});", *["sum = sum * 31 + {};"] * 2, "sum += hide({});").format(seen)
 
     def result(self) -> str:
         return self.pick(*self.scope.structs) if self.own and self.own.kind == "struct" else self.value(1)
@@ -106,6 +112,9 @@ class Statements(Values):
             f"memset({to}, {self.pick('0', '0', '255', self.value(0))}, {length});",
             f"memmove({to}, {start}, {length});", f"memcpy({target}, {target} + 4, {min(size, 16)});",
             f"{{ char t[32]; memcpy(t, {start}, {size}); {self.store()} memcpy({to}, t, {length}); }}",
+            f"{{ u32 t[8], v[8]; memcpy(t, {source}, 32); {self.store()} memcpy(v, t, 32); {self.store()} "
+            f"sum += v[{self.index()}] + t[{self.index()}]; }}",
+            f"memmove({to}, {start}, {size}); sum += {target}[{self.index()}];",
             f"sum += memcmp({to}, {start}, {length}) < 0;")
 
     def copy(self) -> str:

@@ -11,6 +11,7 @@ from ..parts import part, plain
 TYPES = ["u32", "u32", "i32", "i32", "u8", "i8", "u16", "i16", "u64", "i64"]
 EDGES = [7, 8, 15, 16, 31, 32, 126, 127, 128, 254, 255, 256, 0x7FFF, 0x8000, 0xFFFF, 0x7FFFFFFE, 0x7FFFFFFF,
          0x80000000, 0x80000001, 0xFFFFFF00, 0xFFFFFFFC, 0xFFFFFFFE, 0xFFFFFFFF]
+SIDES = ["{}", "{}", "{}", "{}", "((u64){} + 1)", "((u64){} - 1)", "((u32){} - {})", "((i64)(i32){} + 1)"]
 RELATIONS = ["==", "!=", "<", "<=", ">", ">="]
 
 
@@ -42,10 +43,11 @@ class Values:
     def __init__(self, rng: Random, scope: Scope) -> None:
         self.rng, self.scope = rng, deepcopy(scope)
         # Each function has its own habits: one that did everything would leave nothing to optimize.
-        self.memory_share = rng.choice([0.05, 0.3, 0.6])
+        self.memory_share = rng.choice([0, 0.05, 0.3, 0.6, 0.8])
+        self.is_terse = rng.random() < 0.5  # has only the simple values and tests that an analysis can follow
         self.variable_index_share = rng.choice([0, 0.2, 0.6])
         self.punning_share = rng.choice([0, 0, 0.4])
-        self.types = rng.sample(TYPES, rng.choice([1, 2, 5]))
+        self.types = rng.sample(TYPES, rng.choice([1, 1, 2, 5]))
 
     def chance(self, share: float) -> bool:
         return self.rng.random() < share
@@ -104,7 +106,7 @@ class Values:
 
     def value(self, depth: int = 2) -> str:
         scope = self.scope
-        if depth == 0 or self.chance(0.3):
+        if depth == 0 or self.chance(0.85 if self.is_terse else 0.3):
             if self.chance(0.2):
                 return self.constant()
             if scope.tables and self.chance(0.2):
@@ -150,6 +152,8 @@ class Values:
 
     def condition(self, depth: int = 1) -> str:
         scope, kind = self.scope, self.rng.random()
+        if self.is_terse and kind > 0.4:
+            kind = self.rng.choice([kind, 0.7, 0.7])
         if kind < 0.2 and scope.conditions:
             return self.pick("", "", "!") + self.pick(*scope.conditions[-4:])
         if kind < 0.35 and scope.flags:
@@ -162,8 +166,7 @@ class Values:
             found = f"&{self.word()} {self.pick('==', '!=')} &{self.word()}"
         elif kind < 0.85:
             cast = self.pick(*self.types)
-            sides = [f"({cast}){self.pick('{}', '{}', '((u64){} + 1)', '((u32){} - {})')}".format(
-                self.name(), self.constant()) for _ in range(2)]
+            sides = [f"({cast}){self.pick(*SIDES)}".format(self.name(), self.constant()) for _ in range(2)]
             found = f"{sides[0]} {self.pick(*RELATIONS)} {self.pick(sides[1], f'({cast}){self.constant()}')}"
         else:
             cast = self.pick("", "(i32)")

@@ -48,8 +48,9 @@ class Values:
         return name
 
     def group(self, start: int, stand_in: str = "") -> None:
-        """Makes one part of the lines from `start` on."""
-        self.lines[start:] = [part("".join(self.lines[start:]), stand_in)]
+        """Makes one part of the lines from `start` on. Their stand-in can go too, once nothing uses it."""
+        text = part("".join(self.lines[start:]), stand_in)
+        self.lines[start:] = [part(text) if stand_in else text]
 
     def constant(self) -> str:
         half = 1 << self.bits - 1
