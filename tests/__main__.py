@@ -29,8 +29,8 @@ class CaseRun(NamedTuple):
 
 # The passes of -O3, in its order.
 O3_PASSES = """prune library arguments globals global-ranges contify inline promote inline promote inline carry seo
-state-machines seo merge rotate simplify hoist forward tables carry seo objects dead-stores untangle promote simplify
-hoist-common sink results attributes prune signatures""".split()
+state-machines seo merge rotate widen simplify hoist forward tables carry seo objects dead-stores untangle promote
+simplify hoist-common sink results attributes prune place signatures""".split()
 
 CASE_RUNS = [
     CaseRun("traps", None, may_miss=0),
