@@ -17,7 +17,8 @@ void Frequencies::findDoomed() {
     if (!has(graph[label].op, trait::Label) || (label != Graph::entry && graph.predecessors(label).empty()))
       continue;
     Value last = graph.straightRun(label).last;
-    isDoomed[label] = !graph.is(last, Op::Return) && llvm::all_of(graph.successors(last), [&](Value next) { return next > label && isDoomed[next]; });
+    isDoomed[label] = !graph.is(last, Op::Return) &&
+                      llvm::all_of(graph.successors(last), [&](Value next) { return next > label && isDoomed[next]; });
   }
 }
 
@@ -25,14 +26,16 @@ SmallVector<float, 2> Frequencies::sharesOf(Value gamma, ArrayRef<Value> arms, V
   const Node &node = graph[gamma];
   SmallVector<float, 2> shares(arms.size(), 0);
   SmallVector<uint32_t, 2> weights;
-  bool isMeasured = (node.op == Op::If || node.op == Op::Switch) && llvm::extractBranchWeights(node.metadata(llvm::LLVMContext::MD_prof), weights);
+  bool isMeasured = (node.op == Op::If || node.op == Op::Switch) &&
+                    llvm::extractBranchWeights(node.metadata(llvm::LLVMContext::MD_prof), weights);
   for (auto [successor, weight] : llvm::enumerate(weights))
     shares[node.op == Op::Switch && successor > 0 ? node.cases()[successor - 1].arm : successor] += float(weight);
   if (!isMeasured)
     for (auto [arm, share] : llvm::zip(arms, shares)) {
       Value exit = loop ? graph.immediateExit(arm) : Value();
-      share = isDoomed[arm] || graph.is(arm.next(), Op::LandingPad) ? doomedShare
-              : exit && !graph.region(loop).contains(graph.targetOf(exit)) ? leavingShare : 1;
+      share = isDoomed[arm] || graph.is(arm.next(), Op::LandingPad)        ? doomedShare
+              : exit && !graph.region(loop).contains(graph.targetOf(exit)) ? leavingShare
+                                                                           : 1;
     }
   float total = std::max(std::accumulate(shares.begin(), shares.end(), 0.0F), doomedShare);
   for (float &share : shares)

@@ -12,7 +12,8 @@ constexpr unsigned maxRounds = 4;
 
 class LambdaPipeline {
 public:
-  LambdaPipeline(Runner &runner, Symbol &lambda) : runner(runner), lambda(lambda), isThorough(runner.workspace.analyses.isThorough) {}
+  LambdaPipeline(Runner &runner, Symbol &lambda)
+      : runner(runner), lambda(lambda), isThorough(runner.workspace.analyses.isThorough) {}
 
   void shrink() {
     bool isOpen = run({inlineCalls});
@@ -34,9 +35,7 @@ public:
       run({isThorough ? optimizeSymbolically : simplify});
     if (run({dissolveObjects, removeDeadStores, untangle, promote}))
       run({simplify});
-    run({hoistCommon, sink});
-    if (isThorough)
-      run({place});
+    run({hoistCommon, eliminatePartialRedundancy, sink, place});
   }
 
 private:
@@ -58,7 +57,8 @@ void removeUnused(SmallVector<Symbol *, 16> candidates) {
   while (!candidates.empty()) {
     Symbol *symbol = candidates.pop_back_val();
     const llvm::Comdat *comdat = symbol->global->getComdat();
-    if (symbol->uses != 0 || !symbol->graph || !symbol->global->isDiscardableIfUnused() || (comdat && comdat->getUsers().size() > 1))
+    if (symbol->uses != 0 || !symbol->graph || !symbol->global->isDiscardableIfUnused() ||
+        (comdat && comdat->getUsers().size() > 1))
       continue;
     llvm::append_range(candidates, symbol->references);
     Program::remove(*symbol);
@@ -69,7 +69,7 @@ void shrinkGroup(Runner &runner, const Group &group) {
   runner.run(contify, group);
   // In a cycle, some callees were not ready when their callers came.
   SmallVector<Symbol *, 4> turns(ArrayRef(group.members));
-  if (group.members.size() > 1 && group.members.size() <= InlinePolicy::maxSmallGroup)
+  if (group.members.size() > 1 && group.members.size() <= Heat::maxSmallGroup)
     llvm::append_range(turns, group.members);
   for (Symbol *lambda : turns) {
     if (!lambda->graph)
@@ -96,7 +96,7 @@ void runLevel(Runner &runner) {
   if (runner.workspace.analyses.isThorough)
     runner.run(boundGlobals);
   std::vector<Group> order = program.callOrder();
-  runner.workspace.inlining->estimateHeat(order);
+  runner.workspace.inlining->heat.estimate(order);
   for (const Group &group : order)
     shrinkGroup(runner, group);
   runner.run(prune);

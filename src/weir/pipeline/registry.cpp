@@ -19,6 +19,7 @@ ArrayRef<Pass> allPasses() {
       Pass{"hoist", "move invariant nodes out of loops", hoist},
       Pass{"hoist-common", "move what every arm of a gamma computes above it", hoistCommon},
       Pass{"sink", "merge the matching tails of arms", sink},
+      Pass{"pre", "carry in a port what all edges into a label but one have computed", eliminatePartialRedundancy},
       Pass{"merge", "merge equal gammas, thetas, arms and handlers", mergeEquals},
       Pass{"place", "move a value into the one arm that uses it, or out of its loop", place},
       Pass{"thread", "turn each branch on a constant that was just yielded into an exit; then state-machines", thread},

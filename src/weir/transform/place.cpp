@@ -1,11 +1,11 @@
 // Moves a value down to where all its uses are, if that skips it on some path: into the one arm that uses
 // it, or out of a loop. It never enters a loop, so it cannot undo `hoist`, and it goes past a gamma only
 // where `hoist-common` would not bring it back. A move must not keep more values alive than it frees.
+#include "weir/analysis/frequency.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
 #include "weir/graph/tree.h"
 #include "weir/transform/builder/rewriter.h"
-#include "weir/transform/builder/weights.h"
 #include "weir/transform/passes.h"
 #include "weir/transform/size.h"
 
@@ -13,6 +13,7 @@ namespace weir {
 namespace {
 
 constexpr unsigned maxLabelsPassed = 8;
+constexpr float rareShare = 0.05F;
 
 class Planner {
 public:
@@ -80,7 +81,15 @@ private:
     auto isOperandKept = [&](Value operand) {
       return operand.isNode() && !usedIn[operand] && !graph.is(operand, Op::Slot);
     };
-    if (best == home || (llvm::count_if(graph.operands(id), isOperandKept) > 1 && node.effects == 0 && !isCold(best)))
+    if (best == home)
+      return home;
+    // LLVM's back end sinks what is cheap, and knows the registers. A load would keep its address alive,
+    // and a step of a counter both its old and its new value.
+    bool isCostly =
+        node.op == Op::Call || (has(node.op, trait::Binary) && (has(node.op, trait::Traps) || node.op == Op::FDiv));
+    bool isFree = node.op != Op::Load && node.op != Op::Gep && node.op != Op::Add &&
+                  llvm::count_if(graph.operands(id), isOperandKept) <= 1;
+    if (!isCostly && !isFree && !isMuchRarer(best, home))
       return home;
     isMoved[id] = true;
     isWorthwhile |= sizeOf(graph, id) != 0;
@@ -88,12 +97,18 @@ private:
     return best;
   }
 
-  bool isCold(Value arm) const {
-    Value gamma = graph.ownerOf(arm);
-    return graph.is(gamma, Op::If) && findColdArms(graph, gamma)[arm == gamma.next() ? 0 : 1];
+  /// Whether an arm leaves the loop that a run is in, or is cold beside it.
+  bool isMuchRarer(Value arm, Value run) {
+    if (Value exit = graph.immediateExit(arm);
+        exit && graph.is(graph.ownerOf(graph.targetOf(exit)), Op::Theta) && !graph.is(graph.targetOf(exit), Op::Theta))
+      return graph.ownerOf(graph.targetOf(exit)) <= run;
+    if (!frequencies)
+      frequencies.emplace(graph);
+    return frequencies->of(arm) < rareShare * frequencies->of(run);
   }
 
   const Graph &graph;
+  std::optional<Frequencies> frequencies;
   Tree dominators;
   NodeMap<Value> usedIn; ///< The label that dominates the uses seen so far.
 };

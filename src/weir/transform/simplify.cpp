@@ -35,8 +35,8 @@ Node Simplifier::adapt(Value id) {
 
 void Simplifier::visit(Value node) {
   Op op = source[node].op;
-  if (builder.simplifies() &&
-      ((op == Op::Exit && mayThread() && thread(node)) || (op == Op::If && !threadsFar && (flatten(node) || fuseLoopTests(node)))))
+  if (builder.simplifies() && ((op == Op::Exit && mayThread() && thread(node)) ||
+                               (op == Op::If && !threadsFar && (flatten(node) || fuseLoopTests(node)))))
     ++builder.openings;
   else
     Rewriter::visit(node);
@@ -101,7 +101,8 @@ Value Simplifier::threadOnce(Value exit) {
     return exit;
   // A label that only hands its ports on is passed by.
   if (Value onward = source.immediateExit(label); onward && !source.is(source.targetOf(onward), Op::Theta) &&
-      !source.outputs(label).empty() && source.outputs(source.targetOf(onward)).size() <= maxPortsPassedBy) {
+                                                  !source.outputs(label).empty() &&
+                                                  source.outputs(source.targetOf(onward)).size() <= maxPortsPassedBy) {
     for (auto [port, value] : llvm::zip(source.outputs(label), mapPayload(exit)))
       define(port, value);
     return onward;
@@ -193,29 +194,38 @@ static std::optional<Bound> boundOf(const Graph &graph, Value gamma, unsigned ar
   Value test = graph.operand(gamma, 0);
   if (!graph.is(test, Op::ICmp) || !graph.typeOf(graph.operand(test, 0))->isIntegerTy())
     return std::nullopt;
-  Bound bound{graph.operand(test, 0), graph.operand(test, 1), arm == 0 ? graph[test].predicate() : llvm::CmpInst::getInversePredicate(graph[test].predicate())};
+  Bound bound{graph.operand(test, 0), graph.operand(test, 1),
+              arm == 0 ? graph[test].predicate() : llvm::CmpInst::getInversePredicate(graph[test].predicate())};
   if (llvm::ICmpInst::isGT(bound.predicate))
     bound = {bound.limit, bound.counter, llvm::CmpInst::getSwappedPredicate(bound.predicate)};
-  return llvm::ICmpInst::isLT(bound.predicate) && (bound.limit.isConstant() || bound.limit < theta) ? std::optional(bound) : std::nullopt;
+  return llvm::ICmpInst::isLT(bound.predicate) && (bound.limit.isConstant() || bound.limit < theta)
+             ? std::optional(bound)
+             : std::nullopt;
 }
 
 /// `while (i < a && i < b)` becomes `while (i < min(a, b))`.
 bool Simplifier::fuseLoopTests(Value first) {
   Value theta = source.runOf(first), join = source.joinOf(first);
-  if (!source.is(theta, Op::Theta) || source.operands(join).size() != 1 || !source.outputs(join).empty() || source[first].attachments)
+  if (!source.is(theta, Op::Theta) || source.operands(join).size() != 1 || !source.outputs(join).empty() ||
+      source[first].attachments)
     return false;
   NodeRange between = source.straightRun(join);
   Value second = between.last;
-  auto isCheap = [&](Value node) { return source.is(node, Op::Debug) || (source.is(node, Op::ICmp) && node == source.operand(second, 0)); };
+  auto isCheap = [&](Value node) {
+    return source.is(node, Op::Debug) || (source.is(node, Op::ICmp) && node == source.operand(second, 0));
+  };
   if (!source.is(second, Op::If) || source[second].attachments || !llvm::all_of(between, isCheap))
     return false;
   SmallVector<Value, 2> arms = source.arms(first), laterArms = source.arms(second);
   for (unsigned i : {0, 1})
     for (unsigned j : {0, 1}) {
-      Value leave = source.immediateExit(arms[i]), stay = source.immediateExit(arms[1 - i]), leaveLater = source.immediateExit(laterArms[j]);
+      Value leave = source.immediateExit(arms[i]), stay = source.immediateExit(arms[1 - i]),
+            leaveLater = source.immediateExit(laterArms[j]);
       Value target = leave ? source.targetOf(leave) : Value();
-      if (!stay || !leaveLater || source.targetOf(stay) != join || target != source.targetOf(leaveLater) || source.region(theta).contains(target) ||
-          !llvm::all_of(source.outputs(target), [&](Value port) { return source.passed(leave, port) == source.passed(leaveLater, port); }))
+      if (!stay || !leaveLater || source.targetOf(stay) != join || target != source.targetOf(leaveLater) ||
+          source.region(theta).contains(target) || !llvm::all_of(source.outputs(target), [&](Value port) {
+            return source.passed(leave, port) == source.passed(leaveLater, port);
+          }))
         continue;
       std::optional<Bound> a = boundOf(source, first, 1 - i, theta), b = boundOf(source, second, 1 - j, theta);
       if (!a || !b || a->counter != b->counter || a->predicate != b->predicate)
@@ -225,7 +235,8 @@ bool Simplifier::fuseLoopTests(Value first) {
       builder.location = adapt(first).location;
       auto pick = llvm::CmpInst::isSigned(a->predicate) ? llvm::Intrinsic::smin : llvm::Intrinsic::umin;
       Value nearer = builder.intrinsic(pick, source.typeOf(a->limit), {map(a->limit), builder.freeze(map(b->limit))});
-      builder.branch(adapt(first), builder.compare(a->predicate, map(a->counter), nearer), {labelOf(laterArms[1 - j]), labelOf(laterArms[j])});
+      builder.branch(adapt(first), builder.compare(a->predicate, map(a->counter), nearer),
+                     {labelOf(laterArms[1 - j]), labelOf(laterArms[j])});
       return true;
     }
   return false;

@@ -55,7 +55,8 @@ private:
       // Nothing happens in the nodes around that hold neither the last assignment nor the next.
       region = regions.nearest(region, [&](PlaceId around) {
         const Layout::Structure *owner = around == 0 ? nullptr : &layout.structures[layout.places[around].structure];
-        return !owner || (last && last->place >= owner->region) || (later != assignments.end() && later->place < owner->join);
+        return !owner || (last && last->place >= owner->region) ||
+               (later != assignments.end() && later->place < owner->join);
       });
       if (last && last->place >= region)
         return after(*last, region);

@@ -29,6 +29,13 @@ void Rewriter::sweep() {
   }
 }
 
+Variable Rewriter::variableFor(Value node, Type *type) {
+  auto [entry, isNew] = variables.try_emplace(node);
+  if (isNew)
+    entry->second = builder.draft.addVariable(builder.context().poison(type));
+  return entry->second;
+}
+
 Label Rewriter::labelOf(Value label) {
   if (labels[label] == noIndex)
     labels[label] = uint32_t(builder.addLabel());
@@ -82,6 +89,12 @@ SmallVector<Value, 8> Rewriter::mapInputs(Value theta) {
   for (Value port : source.outputs(theta))
     mapped.push_back(mapPassed(port, source.operand(port, 0)));
   return mapped;
+}
+
+Value Rewriter::pointerTo(LinearAddress address) {
+  address.base = map(address.base);
+  address.index = address.index ? map(address.index) : Value();
+  return builder.pointerTo(address);
 }
 
 void Rewriter::allowCopies(Value label) {

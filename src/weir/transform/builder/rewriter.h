@@ -40,7 +40,11 @@ protected:
   SmallVector<Value, 8> mapOperands(Value node);
   SmallVector<Value, 8> mapPayload(Value exit);
   SmallVector<Value, 8> mapInputs(Value theta);
+  /// A pointer with an address whose base and index are values of the source.
+  Value pointerTo(LinearAddress address);
   void define(Value node, Value value);
+  /// A variable of the pass's own for a node of the source. It starts as poison.
+  Variable variableFor(Value node, Type *type);
   Label labelOf(Value label);
   /// Closes the loop whose body ends at a label, if that is still to do.
   void closeLoopBefore(Value label);
@@ -74,6 +78,7 @@ private:
   NodeMap<uint32_t> labels;
   llvm::DenseMap<Value, Copies> copies;
   NodeMap<Value> lastUse;
+  llvm::DenseMap<Value, Variable> variables;
 };
 
 } // namespace weir

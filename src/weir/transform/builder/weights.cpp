@@ -3,17 +3,13 @@
 #include "weir/graph/call.h"
 
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/IR/ProfDataUtils.h>
 
 #include <cmath>
-#include <numeric>
 
 namespace weir {
 
 /// The weights that LLVM gives to the expected arm and to each other.
 static constexpr uint32_t likelyWeight = 2000, unlikelyWeight = 1;
-/// An arm that is taken less than once in this many times is cold.
-static constexpr uint64_t coldRatio = 50;
 
 void addExpectedWeights(const Graph &graph, Value gamma, Node &copy) {
   if (copy.op != Op::If && copy.op != Op::Switch)
@@ -48,21 +44,6 @@ void addExpectedWeights(const Graph &graph, Value gamma, Node &copy) {
   copy.attachments =
       graph.context().with(copy.attachments, llvm::LLVMContext::MD_prof,
                            llvm::MDBuilder(graph.context().llvm()).createBranchWeights(weights, /*IsExpected=*/true));
-}
-
-SmallVector<bool, 2> findColdArms(const Graph &graph, Value gamma) {
-  const Node &node = graph[gamma];
-  SmallVector<uint64_t, 2> byArm(graph.arms(gamma).size(), 0);
-  SmallVector<uint32_t, 2> weights;
-  if ((node.op == Op::If || node.op == Op::Switch) &&
-      llvm::extractBranchWeights(node.metadata(llvm::LLVMContext::MD_prof), weights))
-    for (auto [successor, weight] : llvm::enumerate(weights))
-      byArm[node.op == Op::Switch && successor > 0 ? node.cases()[successor - 1].arm : successor] += weight;
-  uint64_t total = std::accumulate(byArm.begin(), byArm.end(), uint64_t(0));
-  SmallVector<bool, 2> cold(llvm::map_range(byArm, [&](uint64_t weight) { return weight * coldRatio < total; }));
-  if (node.op == Op::Invoke)
-    cold[1] = true;
-  return cold;
 }
 
 } // namespace weir

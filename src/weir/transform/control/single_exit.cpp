@@ -32,23 +32,18 @@ private:
     }
   }
 
-  Value tagOf(Value label) { return builder.context().integer(tagType, tags.try_emplace(label, tags.size()).first->second); }
-
-  Variable variableOf(Value port, Type *type) {
-    auto [entry, isNew] = variables.try_emplace(port);
-    if (isNew)
-      entry->second = builder.draft.addVariable(builder.context().poison(type));
-    return entry->second;
+  Value tagOf(Value label) {
+    return builder.context().integer(tagType, tags.try_emplace(label, tags.size()).first->second);
   }
 
   void pass(Value label, ArrayRef<Value> values) {
     for (auto [port, value] : llvm::zip(source.outputs(label), values))
-      builder.draft.assign(variableOf(port, source[port].type), value);
+      builder.draft.assign(variableFor(port, source[port].type), value);
   }
 
   void receive(Value label) {
     for (Value port : source.outputs(label))
-      define(port, builder.draft.read(variableOf(port, source[port].type)));
+      define(port, builder.draft.read(variableFor(port, source[port].type)));
   }
 
   bool enter(Label label) {
@@ -99,7 +94,7 @@ private:
     Type *type = source.function().getReturnType();
     if (builder.isReachable())
       type->isVoidTy() ? builder.end(lastReturn)
-                       : builder.end(lastReturn, builder.draft.read(variableOf(Graph::entry, type)));
+                       : builder.end(lastReturn, builder.draft.read(variableFor(Graph::entry, type)));
   }
 
   void visit(Value id) override {
@@ -109,7 +104,7 @@ private:
     } else if (source.is(id, Op::Return) && !source.followsMustTail(id)) {
       lastReturn = source[id];
       for (Value result : mapOperands(id))
-        builder.draft.assign(variableOf(Graph::entry, builder.draft.typeOf(result)), result);
+        builder.draft.assign(variableFor(Graph::entry, builder.draft.typeOf(result)), result);
       builder.draft.assign(predicate, tagOf(Graph::entry));
     } else {
       BlockId block = builder.draft.current();
@@ -170,7 +165,6 @@ private:
   SmallVector<SmallVector<Label, 2>, 8> regions;
   llvm::DenseMap<Value, uint32_t> tags;
   llvm::DenseMap<Value, Label> joins;
-  llvm::DenseMap<Value, Variable> variables;
   Node lastReturn{.op = Op::Unreachable};
 };
 

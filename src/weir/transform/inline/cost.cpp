@@ -9,7 +9,7 @@
 namespace weir {
 namespace {
 
-constexpr unsigned maxUnrolledSize = 64;
+constexpr unsigned maxUnrolledSize = 64, unrolledCopies = 3, unrollingOverhead = 10;
 
 class Estimator {
 public:
@@ -88,10 +88,11 @@ private:
     for (Value id : llvm::drop_begin(body)) {
       bodySize += sizeOf(callee, id);
       waysOut += callee.is(id, Op::Exit) && !body.contains(callee.targetOf(id)) ? 1 : 0;
-      if (bodySize > maxUnrolledSize || waysOut > 1 || callee.is(id, Op::Theta) || (has(callee[id].op, trait::Calls) && !CallView(callee, id).intrinsic()))
+      if (bodySize > maxUnrolledSize || waysOut > 1 || callee.is(id, Op::Theta) ||
+          (has(callee[id].op, trait::Calls) && !CallView(callee, id).intrinsic()))
         return 0;
     }
-    return int(bodySize * KNOB(UNR, 3) + KNOB(UNRC, 10));
+    return site.caller.function().hasOptSize() ? 0 : int(bodySize * unrolledCopies + unrollingOverhead);
   }
 
   Value visitLabel(Value id) {

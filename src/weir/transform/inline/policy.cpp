@@ -1,9 +1,7 @@
 #include "weir/transform/inline/policy.h"
 
-#include "weir/analysis/frequency.h"
 #include "weir/transform/inline/cost.h"
 #include "weir/transform/size.h"
-#include "weir/transform/knob.h"
 
 #include <cmath>
 
@@ -12,48 +10,26 @@ namespace weir {
 using llvm::Attribute;
 namespace Intrinsic = llvm::Intrinsic;
 
-// How much a call may grow its caller, in the unit of `sizeOf`.
-[[maybe_unused]] static constexpr int normalGrowth = 45, aggressiveGrowth = 50, hintedGrowth = 65;
-[[maybe_unused]] static constexpr int coldGrowth = 9, smallGrowth = 10, smallestGrowth = 1;
-/// The only call of an internal function moves its body, whatever that costs up to this.
-static constexpr int maxMovedSize = 3000;
+// How much a call may grow its caller, in the unit of `sizeOf`: `baseGrowth` for one that runs once in a
+// function of ordinary heat, more for a more frequent one, up to `maxGrowth`.
+static constexpr float baseGrowth = 30, maxGrowth = 110, frequencyExponent = 0.75F;
+static constexpr float aggressiveFactor = 1.3F, smallFactor = 0.1F, hintedFactor = 1.4F;
+/// What a function costs beyond its nodes: saving registers, returning and padding.
+static constexpr float frameSize = 4;
+/// The only call of a function moves its body, whatever that costs up to this. Other modules may keep
+/// their own copy of an inline function, so less of that is moved.
+static constexpr float maxMovedSize = 3000, maxMovedSharedSize = 200;
 /// A caller with this many nodes takes no more, and one that calls itself takes only small frames.
 static constexpr uint32_t maxCallerNodes = 200'000;
 static constexpr uint64_t maxRecursiveFrameBytes = 1024;
 
-void InlinePolicy::estimateHeat(ArrayRef<Group> order) {
-  for (const Group &group : llvm::reverse(order))
-    for (const Symbol *lambda : llvm::reverse(group.members)) {
-      const llvm::Function &function = *lambda->function();
-      float own = heat.lookup(&function);
-      if (function.getName() == "main" || function.getSection() == ".text.startup")
-        own = KNOB(MAIN, 0.5);
-      else if (!function.isDiscardableIfUnused() || own == 0)
-        own = std::max<float>(own, KNOB(EXT, 1));
-      if (group.isRecursive && group.members.size() <= maxSmallGroup)
-        own *= KNOB(REC, 4);
-      heat[&function] = own = std::clamp<float>(own, KNOB(LO, 0.25), KNOB(HI, 4));
-      const Graph &graph = *lambda->graph;
-      std::optional<Frequencies> frequencies;
-      for (Value id : graph.all()) {
-        llvm::Function *callee = has(graph[id].op, trait::Calls) ? CallView(graph, id).callee() : nullptr;
-        if (!callee || callee->isDeclaration() || callee == &function)
-          continue;
-        if (!frequencies && !graph.isStraight())
-          frequencies.emplace(graph);
-        float &theirs = heat[callee];
-        theirs = std::min<float>(theirs + own * (frequencies ? frequencies->of(id) : 1), KNOB(HI, 4));
-      }
-    }
-}
-
 InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   Summary summary;
-  uint32_t size = 1, vectors = 0;
+  uint32_t vectors = 0;
   for (Value id : graph.all()) {
     const Node &node = graph[id];
-    size += sizeOf(graph, id);
+    summary.size += sizeOf(graph, id);
     vectors += node.type && node.type->isVectorTy() ? 1 : 0;
     summary.isAdvisable &= node.op != Op::Alloca && !node.isMustTail();
     if (node.op == Op::Slot)
@@ -72,7 +48,7 @@ InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
         (node.isMustTail() && lambda.function()->isVarArg()))
       summary.isPossible = false;
   }
-  summary.vectorShare = 100 * vectors / size;
+  summary.vectorShare = 100 * vectors / (summary.size + 1);
   return summary;
 }
 
@@ -122,6 +98,22 @@ bool InlinePolicy::mergeAttributes(llvm::Function &caller, const llvm::Function 
   return true;
 }
 
+float InlinePolicy::growthForSpeed(const CallSite &site, const Symbol &callee, const Summary &summary) const {
+  const llvm::Function &caller = site.caller.function(), &function = *callee.function();
+  if (caller.hasMinSize() || workspace.level == Level::Oz || function.hasFnAttribute(Attribute::Cold))
+    return 0;
+  float growth = std::min(baseGrowth * std::pow(site.frequency * heat.of(caller), frequencyExponent), maxGrowth);
+  growth *= caller.hasOptSize() || workspace.level == Level::Os ? smallFactor
+            : workspace.level == Level::O3                      ? aggressiveFactor
+                                                                : 1;
+  growth *= function.hasFnAttribute(Attribute::InlineHint) ? hintedFactor : 1;
+  // Straight code blends in best, and vector code loses most by passing its values.
+  return growth * (1 + (callee.graph->isStraight() ? 0.5F : 0) +
+                   (summary.vectorShare > 50   ? 1.5F
+                    : summary.vectorShare > 10 ? 0.75F
+                                               : 0));
+}
+
 bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, const Summary &summary) const {
   const llvm::Function &caller = site.caller.function(), &function = *callee.function();
   if (site.callerSize > maxCallerNodes)
@@ -130,26 +122,15 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, cons
       llvm::is_contained(workspace.program.symbolOf(&caller)->references, workspace.program.symbolOf(&caller)))
     return false;
 
-  float f = site.frequency * heat.lookup_or(&caller, 1);
-  double growth = std::min(KNOB(BASE, 30) * std::pow(f, KNOB(POW, 0.5)), KNOB(CAP, 70));
-  if (function.hasFnAttribute(Attribute::InlineHint))
-    growth *= KNOB(HINT, 1.4);
-  if (function.hasFnAttribute(Attribute::Cold))
-    growth = 0;
-  growth *= 1 + (callee.graph->isStraight() ? KNOB(STRAIGHT, 0.5) : 0) + (summary.vectorShare > 50 ? 1.5 : summary.vectorShare > 10 ? 0.75 : 0);
-  if (callee.graph->hasLoops())
-    growth *= KNOB(LOOPY, 1);
-  if (function.isDiscardableIfUnused() && !function.hasAvailableExternallyLinkage() && !site.isCopy && f >= KNOB(FS, 0)) {
-    if (callee.uses == 1)
-      growth += function.hasLocalLinkage() ? KNOB(MOVE, maxMovedSize) : KNOB(ODR, 200);
-    else
-      growth *= 1 + KNOB(FEW, 1.0) / (callee.uses - 1);
+  float growth = growthForSpeed(site, callee, summary);
+  // Once all its calls are inlined the callee goes, so each may count its share of that.
+  if (function.isDiscardableIfUnused() && !function.hasAvailableExternallyLinkage() && !site.isCopy) {
+    auto uses = float(std::max(callee.uses, 1U));
+    growth = callee.uses <= 1
+                 ? growth + (function.hasLocalLinkage() ? maxMovedSize : maxMovedSharedSize)
+                 : std::max(growth * (1 + 1.5F / (uses - 1)), (float(summary.size) + frameSize) / uses - 1);
   }
-  if (function.hasAvailableExternallyLinkage())
-    growth *= KNOB(AVAIL, 1);
-  if (callee.uses > 8)
-    growth *= KNOB(MANY, 0.8);
-  return growsAtMost(*callee.graph, site, growth);
+  return growsAtMost(*callee.graph, site, int(growth));
 }
 
 Symbol *InlinePolicy::choose(const CallSite &site, bool onlyMandatory) {

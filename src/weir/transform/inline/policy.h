@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weir/graph/call.h"
+#include "weir/transform/inline/heat.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -13,18 +14,15 @@ struct CallSite {
   const Node &node;
   ArrayRef<Value> operands;
   float frequency; ///< For one call of the caller.
-  bool isCopy;   ///< It came with an inlined body, so the callee's count of uses leaves it out.
+  bool isCopy;     ///< It came with an inlined body, so the callee's count of uses leaves it out.
 };
 
 class InlinePolicy {
 public:
   explicit InlinePolicy(Workspace &workspace) : workspace(workspace) {}
 
-  /// A recursion group up to this size is taken for one loop.
-  static constexpr size_t maxSmallGroup = 16;
+  Heat heat;
 
-  /// Guesses from the callers, top down, how hot each function is. Until then all count alike.
-  void estimateHeat(ArrayRef<Group> order);
   /// Marks a lambda as optimized. Until then only `always_inline` gets it inlined.
   void finish(const Symbol &lambda) { summaries[&lambda] = summarize(lambda); }
 
@@ -35,17 +33,18 @@ private:
   struct Summary {
     bool isPossible = true; ///< Its body means the same anywhere.
     bool isAdvisable = true;
+    uint32_t size = 0;
     uint32_t vectorShare = 0; ///< In percent of its size.
     uint64_t frameBytes = 0;
   };
 
   static Summary summarize(const Symbol &lambda);
+  float growthForSpeed(const CallSite &site, const Symbol &callee, const Summary &summary) const;
   bool isWorthwhile(const CallSite &site, const Symbol &callee, const Summary &summary) const;
   bool mergeAttributes(llvm::Function &caller, const llvm::Function &callee, bool isMandatory);
 
   Workspace &workspace;
   llvm::DenseMap<const Symbol *, Summary> summaries;
-  llvm::DenseMap<const llvm::Function *, float> heat;
   struct Merged {
     bool areCompatible;
     std::optional<llvm::AttributeSet> attributes;

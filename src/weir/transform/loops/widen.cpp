@@ -21,7 +21,8 @@ public:
         findCounter(id);
       else if (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl)
         derive(id);
-      else if (const Derived *narrow = extendedBy(id); narrow && graph.layout().isLegalInteger(graph[id].type->getIntegerBitWidth()))
+      else if (const Derived *narrow = extendedBy(id);
+               narrow && graph.layout().isLegalInteger(graph[id].type->getIntegerBitWidth()))
         wideTypes.try_emplace(narrow->counter, graph[id].type);
     }
   }
@@ -50,7 +51,8 @@ private:
     uint8_t flags = flag::NSW | flag::NUW;
     for (Value next : graph.operands(port).drop_front()) {
       ArrayRef<Value> in = graph.is(next, Op::Add) ? graph.operands(next) : ArrayRef<Value>();
-      bool steps = !in.empty() && ((in[0] == port && in[1].isConstant()) || (in[1] == port && in[0] < graph.runOf(port)));
+      bool steps =
+          !in.empty() && ((in[0] == port && in[1].isConstant()) || (in[1] == port && in[0] < graph.runOf(port)));
       flags &= steps ? graph[next].flags : 0;
     }
     if (flags != 0)
@@ -59,9 +61,11 @@ private:
 
   void derive(Value id) {
     for (unsigned i : {0, 1})
-      if (const Derived *narrow = find(graph.operand(id, i)); narrow && (graph[id].flags & flagFor(narrow->extension))) {
+      if (const Derived *narrow = find(graph.operand(id, i));
+          narrow && (graph[id].flags & flagFor(narrow->extension))) {
         Value other = graph.operand(id, 1 - i);
-        if (graph.is(id, Op::Shl) ? other.isConstant() && i == 0 : other.isConstant() || other < graph.runOf(narrow->counter)) {
+        if (graph.is(id, Op::Shl) ? other.isConstant() && i == 0
+                                  : other.isConstant() || other < graph.runOf(narrow->counter)) {
           Derived same = *narrow;
           derived[id] = same;
           return;
@@ -78,7 +82,9 @@ public:
   Widener(const Graph &source, Builder &builder, const Planner &plan) : Rewriter(source, builder), plan(plan) {}
 
 private:
-  Type *wideTypeOf(Value value) const { return plan.find(value) ? plan.wideTypes.lookup(plan.find(value)->counter) : nullptr; }
+  Type *wideTypeOf(Value value) const {
+    return plan.find(value) ? plan.wideTypes.lookup(plan.find(value)->counter) : nullptr;
+  }
 
   Value widened(Value value, const Derived &like) {
     const Derived *own = plan.find(value);
@@ -90,10 +96,13 @@ private:
   void defineWide(Value id, Value value, bool replacesNarrow) {
     wide[id] = value;
     if (replacesNarrow)
-      define(id, builder.cast(Op::Trunc, value, source[id].type, plan.find(id)->extension == Op::SExt ? flag::NSW : flag::NUW));
+      define(id, builder.cast(Op::Trunc, value, source[id].type,
+                              plan.find(id)->extension == Op::SExt ? flag::NSW : flag::NUW));
   }
 
-  Value mapPassed(Value port, Value value) override { return wideTypeOf(port) ? widened(value, *plan.find(port)) : map(value); }
+  Value mapPassed(Value port, Value value) override {
+    return wideTypeOf(port) ? widened(value, *plan.find(port)) : map(value);
+  }
 
   void visitLabel(Value label) override {
     Rewriter::visitLabel(label);
@@ -114,7 +123,9 @@ private:
     if (wideTypeOf(id)) {
       const Derived &own = *plan.find(id);
       Value first = widened(in[0], own);
-      defineWide(id, builder.binary(node.op, first, widened(in[1], own), own.extension == Op::SExt ? flag::NSW : flag::NUW), isCounterOrNext(id));
+      defineWide(id,
+                 builder.binary(node.op, first, widened(in[1], own), own.extension == Op::SExt ? flag::NSW : flag::NUW),
+                 isCounterOrNext(id));
       if (isCounterOrNext(id))
         return;
     } else if (plan.extendedBy(id) && wideTypeOf(in[0]) == node.type) {
@@ -123,7 +134,8 @@ private:
       for (unsigned i : {0, 1}) {
         const Derived *own = wideTypeOf(in[i]) && isCounterOrNext(in[i]) ? plan.find(in[i]) : nullptr;
         // Sign extension keeps both orders, zero extension only the unsigned one.
-        if (own && plan.isInvariant(in[1 - i], source.runOf(own->counter)) && (own->extension == Op::SExt || !llvm::CmpInst::isSigned(node.predicate()))) {
+        if (own && plan.isInvariant(in[1 - i], source.runOf(own->counter)) &&
+            (own->extension == Op::SExt || !llvm::CmpInst::isSigned(node.predicate()))) {
           Value first = widened(in[0], *own);
           return define(id, builder.compare(node.predicate(), first, widened(in[1], *own)));
         }

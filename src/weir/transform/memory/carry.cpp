@@ -112,12 +112,7 @@ public:
 private:
   Value pointerTo(const Cell &cell) {
     Value pointer = source.operand(cell.store, 1);
-    if (pointer.isConstant() || pointer < cell.theta)
-      return map(pointer);
-    LinearAddress mapped = cell.access;
-    mapped.base = map(mapped.base);
-    mapped.index = mapped.index ? map(mapped.index) : Value();
-    return builder.pointerTo(mapped);
+    return pointer.isConstant() || pointer < cell.theta ? map(pointer) : Rewriter::pointerTo(cell.access);
   }
 
   void visitLabel(Value label) override {

@@ -4,7 +4,7 @@
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/builder/bytes.h"
-#include "weir/transform/builder/rewriter.h"
+#include "weir/transform/builder/supplier.h"
 #include "weir/transform/memory/contents.h"
 #include "weir/transform/passes.h"
 
@@ -144,18 +144,12 @@ private:
   Plan plan;
 };
 
-class Forwarder final : public Rewriter {
+class Forwarder final : public Supplier {
 public:
-  Forwarder(const Graph &source, Builder &builder, const Plan &plan) : Rewriter(source, builder), plan(plan) {}
+  Forwarder(const Graph &source, Builder &builder, const Plan &plan)
+      : Supplier(source, builder, plan.supplied), plan(plan) {}
 
 private:
-  Variable variableOf(Value load) {
-    auto [entry, isNew] = variables.try_emplace(load);
-    if (isNew)
-      entry->second = builder.draft.addVariable(builder.context().poison(source[load].type));
-    return entry->second;
-  }
-
   llvm::Align sourceAlignment(const Witness &copy) const {
     return llvm::commonAlignment(source[copy.node].call().attributes.getParamAlignment(1).valueOrOne(), copy.offset);
   }
@@ -182,41 +176,28 @@ private:
     }
   }
 
-  void supplyAt(Value end) {
+  void supplyAt(Value end) override {
     auto found = plan.supplies.find(end);
-    if (found == plan.supplies.end() || !builder.isReachable())
+    if (found == plan.supplies.end())
       return;
     for (const auto &[load, witness, address] : found->second) {
       builder.location = source[load].location;
       if (witness) {
-        builder.draft.assign(variableOf(load), valueFrom(*witness, load));
+        supply(load, valueFrom(*witness, load));
         continue;
       }
-      LinearAddress mapped = *address;
-      mapped.base = map(mapped.base);
-      mapped.index = mapped.index ? map(mapped.index) : Value();
       Node node = source[load];
       node.attachments = builder.context().filter(node.attachments, [](unsigned kind) { return !isAliasScope(kind); });
-      builder.draft.assign(variableOf(load), builder.add(node, builder.pointerTo(mapped)));
+      supply(load, builder.add(node, pointerTo(*address)));
     }
   }
 
-  void visitLabel(Value label) override {
-    if (source.is(label, Op::Theta))
-      supplyAt(label);
-    Rewriter::visitLabel(label);
-  }
-
   void visit(Value id) override {
-    if (has(source[id].op, trait::Gamma | trait::End))
-      supplyAt(id);
     builder.location = source[id].location;
-    if (plan.supplied.contains(id))
-      define(id, builder.draft.read(variableOf(id)));
-    else if (auto near = plan.nearby.find(id); near != plan.nearby.end())
+    if (auto near = plan.nearby.find(id); near != plan.nearby.end())
       source.is(id, Op::Load) ? define(id, valueFrom(near->second, id)) : copyFrom(near->second, id);
     else if (!plan.dropped.contains(id))
-      Rewriter::visit(id);
+      Supplier::visit(id);
   }
 
   void copyFrom(const Witness &witness, Value copy) {
@@ -238,7 +219,6 @@ private:
   }
 
   const Plan &plan;
-  llvm::DenseMap<Value, Variable> variables;
 };
 
 } // namespace

@@ -136,18 +136,11 @@ private:
     return llvm::is_contained(web.places, pointer) ? builder.context().poison(source.typeOf(pointer)) : map(pointer);
   }
 
-  Variable variableOf(Value port) {
-    auto [entry, isNew] = variables.try_emplace(port);
-    if (isNew)
-      entry->second = builder.draft.addVariable(builder.context().poison(tagType));
-    return entry->second;
-  }
-
   Value mapPassed(Value port, Value value) override {
     const Web *web = plan.webOf(port);
     if (!web)
       return map(value);
-    builder.draft.assign(variableOf(port), tagOf(*web, value));
+    builder.draft.assign(variableFor(port, tagType), tagOf(*web, value));
     return foreignPart(*web, value);
   }
 
@@ -155,7 +148,7 @@ private:
     Rewriter::visitLabel(label);
     for (Value port : source.outputs(label))
       if (builder.isReachable() && plan.webOf(port))
-        tags[port] = builder.draft.read(variableOf(port));
+        tags[port] = builder.draft.read(variableFor(port, tagType));
   }
 
   void visit(Value id) override {
@@ -244,7 +237,6 @@ private:
   const Plan &plan;
   Type *tagType;
   llvm::DenseMap<Value, Value> tags;
-  llvm::DenseMap<Value, Variable> variables;
 };
 
 } // namespace
