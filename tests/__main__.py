@@ -23,23 +23,22 @@ LIT = "/usr/lib/llvm-22/bin/lit"
 
 class CaseRun(NamedTuple):
     folder: str
-    options: str | None  # for weir-opt alone; None compiles with weir-cc -O2
+    options: str | None  # for weir-opt alone; None compiles with weir-cc
     may_miss: int  # how many cases may fall short of their AT-MOST lines
+    level: str = "2"
 
-
-# The passes of -O3, in its order.
-O3_PASSES = """prune library arguments globals global-ranges contify inline promote inline promote inline carry seo
-state-machines seo merge rotate widen simplify hoist forward tables carry seo objects dead-stores untangle promote
-simplify hoist-common sink results attributes prune place signatures""".split()
 
 CASE_RUNS = [
     CaseRun("traps", None, may_miss=0),
     CaseRun("traps", "-O2", may_miss=0),
     CaseRun("traps", "-O3", may_miss=0),
     CaseRun("traps", "--passes=shuffle", may_miss=0),
-    CaseRun("traps", f"-O3 --passes={',shuffle,'.join(O3_PASSES)}", may_miss=0),
-    CaseRun("core", "-O2", may_miss=9),
-    CaseRun("missed", "-O2", may_miss=56),
+    CaseRun("traps", "-Oz", may_miss=0),
+    CaseRun("traps", "-O3 --shuffle-each", may_miss=0),
+    CaseRun("traps", "--passes=single-exit", may_miss=0),
+    CaseRun("traps", "--passes=single-exit,thread", may_miss=0),
+    CaseRun("core", "-O2", may_miss=0),
+    CaseRun("missed", None, may_miss=3, level="3"),
 ]
 SHAPE_SIZE = 40
 RANDOM_SEEDS = {"ir": range(10), "c": range(5), "cxx": range(5), "stress": range(20)}
@@ -50,10 +49,6 @@ Runs = Iterator[tuple[str, Counter[str]]]
 
 def weir_opt(build: Path, options: str) -> list[str]:
     return [str(build / "bin/weir-opt"), *options.split(), "--verify-each"]
-
-
-def abridged(options: str) -> str:
-    return options if len(options) < 50 else options[:47] + "..."
 
 
 def run_framework(command: Callable[[Path], list[str]], verdicts: Callable[[Any], list[bool]]) -> Counter[str]:
@@ -83,12 +78,12 @@ def lit(build: Path) -> Runs:
 
 def cases(build: Path) -> Runs:
     cc, cxx = (shlex.quote(str(build / "bin" / name)) for name in ("weir-cc", "weir-c++"))
-    for folder, options, may_miss in CASE_RUNS:
-        subject = Subject(options and shlex.join(weir_opt(build, options)), cc=cc, cxx=cxx)
+    for folder, options, may_miss, level in CASE_RUNS:
+        subject = Subject(options and shlex.join(weir_opt(build, options)), level, cc, cxx)
         counts = check_cases(TESTS / "cases" / folder, subject, lists_misses=may_miss == 0)
         missed = counts["missed"]
         counts.update(passed=min(missed, may_miss), failed=max(missed - may_miss, 0))
-        title = f"cases/{folder}, " + (f"weir-opt {abridged(options)}" if options else "weir-cc -O2")
+        title = f"cases/{folder}, " + (f"weir-opt {options}" if options else f"weir-cc -O{level}")
         yield title + (f" ({missed} miss a bound, {may_miss} may)" if missed or may_miss else ""), counts
 
 

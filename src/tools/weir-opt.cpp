@@ -53,6 +53,7 @@ struct CommandLine : OwnOptionsOnly {
   cl::opt<bool> listsPasses{"list-passes", cl::desc("List the passes")};
   cl::opt<uint64_t> seed{"seed", cl::desc("The seed of 'shuffle'"), cl::value_desc("N")};
   cl::opt<bool> verifiesEach{"verify-each", cl::desc("Verify the graph after each pass, and the output")};
+  cl::opt<bool> shufflesEach{"shuffle-each", cl::desc("Run 'shuffle' after each pass")};
   cl::opt<bool> timesPasses{"time-passes", cl::desc("Print the time that each pass took")};
   cl::list<std::string> printAfter{"print-after", cl::desc("Print the graph after this pass, or after 'lift'"),
                                    cl::value_desc("pass"), cl::CommaSeparated};
@@ -64,6 +65,7 @@ Expected<weir::Options> optionsFrom(const CommandLine &line) {
   weir::Options options{.level = line.level,
                         .seed = line.seed,
                         .verifiesEach = line.verifiesEach,
+                        .shufflesEach = line.shufflesEach,
                         .timesPasses = line.timesPasses,
                         .countsExits = !line.statistics.empty()};
   if (line.passes.getNumOccurrences() != 0)

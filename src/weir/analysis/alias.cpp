@@ -41,7 +41,7 @@ Aliases::Origin Aliases::originOf(Value object) const {
 bool Aliases::hasEscaped(Value object, Value at) const {
   if (object.isConstant() || (table.is(object, Op::Slot) && (table[object].flags & flag::uncaptured)))
     return false;
-  return !uses || (*uses)[object].capturedFrom <= at;
+  return !uses || (*uses)[object].isCapturedAt(at);
 }
 
 bool Aliases::isPrivate(Value object, Value at) const {

@@ -19,10 +19,19 @@ PointerUses::PointerUses(const Graph &graph) : roots(graph.size()), summaries(gr
       continue;
     for (auto [position, operand] : llvm::enumerate(graph.operands(user))) {
       Value root = rootOf(operand);
-      if (!root || !visitUse(graph, user, position, root) || summaries[root].isCaptured())
+      if (!root || !visitUse(graph, user, position, root))
         continue;
+      Summary &summary = summaries[root];
       const Value *outermost = llvm::upper_bound(thetas, root);
-      summaries[root].capturedFrom = outermost == thetas.end() ? user : *outermost;
+      Value from = outermost == thetas.end() ? user : *outermost;
+      if (summary.isCaptured()) {
+        summary.spared.last = std::max(summary.spared.first, std::min(summary.spared.last, from));
+        continue;
+      }
+      summary.capturedFrom = from;
+      if (Value last = graph.straightRun(graph.runOf(user)).last; from == user && has(graph[last].op, trait::End))
+        summary.spared = {last.next(),
+                          graph.is(last, Op::Exit) ? std::max(last.next(), graph.targetOf(last)) : graph.all().last};
     }
   }
 }

@@ -15,9 +15,12 @@ public:
     /// From this node on, the address may have been stored, converted, returned or kept by a call.
     /// For a capture in a loop, that is from the loop's start on. Empty if it never is.
     Value capturedFrom = {};
+    /// Later nodes that no capture so far leads to, such as the other arms of its gamma.
+    NodeRange spared = {};
     /// Incomplete if it is captured.
     llvm::ModRefInfo access = llvm::ModRefInfo::NoModRef;
 
+    bool isCapturedAt(Value node) const { return capturedFrom <= node && !spared.contains(node); }
     bool isCaptured() const { return bool(capturedFrom); }
   };
 

@@ -57,7 +57,9 @@ void LinearAddress::setBase(const NodeTable &table, Value pointer) {
     auto add = [&](Value value, int64_t bytes) {
       if (!value) {
         fits &= further.addOffset(1, bytes);
-      } else if ((fits &= !further.index && table.typeOf(value)->getScalarSizeInBits() <= indexBits)) {
+      } else if (further.index || table.typeOf(value)->getScalarSizeInBits() > indexBits) {
+        fits = false;
+      } else {
         further.scale = bytes;
         further.extension = Op::SExt;
         further.setIndex(table, value);

@@ -26,8 +26,8 @@ public:
   void finish() {
     run({carry, optimizeSymbolically});
     if (isThorough && run({threadMachines}))
-      run({optimizeSymbolically});
-    run({mergeEquals});
+      run({simplify, optimizeSymbolically});
+    run({mergeEquals, closeCountedLoops});
     if (run({rotate}) && runner.run(widen, lambda) == Progress::None)
       run({simplify});
     run({hoist});

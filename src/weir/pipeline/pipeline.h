@@ -35,6 +35,8 @@ struct Options {
   std::vector<const Pass *> without = {};
   uint64_t seed = 0;
   bool verifiesEach = false;
+  /// Runs `shuffle` after each pass that changed a lambda, to show that no pass relies on the kept order.
+  bool shufflesEach = false;
   bool timesPasses = false;
   bool countsExits = false;
   /// Names of passes, or `lift`, after which the graphs are printed.

@@ -15,6 +15,7 @@ ArrayRef<Pass> allPasses() {
       Pass{"seo", "find constants, congruences, ranges and relations in one optimistic fixed point",
            optimizeSymbolically},
       Pass{"rotate", "move each loop's first test to its end", rotate},
+      Pass{"count", "replace a loop that only counts by its last values", closeCountedLoops},
       Pass{"widen", "keep a loop's counter at the width at which it indexes", widen},
       Pass{"hoist", "move invariant nodes out of loops", hoist},
       Pass{"hoist-common", "move what every arm of a gamma computes above it", hoistCommon},

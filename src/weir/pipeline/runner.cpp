@@ -68,6 +68,8 @@ Progress Runner::run(Pass::OnLambda pass, Symbol &lambda) {
   check(name, lambda);
   if (llvm::is_contained(options.printAfter, name))
     print(*options.log << "; after " << name << '\n', *lambda.graph);
+  if (options.shufflesEach && progress != Progress::None && pass != shuffle)
+    run(shuffle, lambda);
   return progress;
 }
 

@@ -40,6 +40,7 @@ Progress untangle(Workspace &workspace, Symbol &lambda);
 Progress thread(Workspace &workspace, Symbol &lambda);
 Progress threadMachines(Workspace &workspace, Symbol &lambda);
 Progress makeSingleExit(Workspace &workspace, Symbol &lambda);
+Progress closeCountedLoops(Workspace &workspace, Symbol &lambda);
 Progress widen(Workspace &workspace, Symbol &lambda);
 Progress eliminatePartialRedundancy(Workspace &workspace, Symbol &lambda);
 Progress sink(Workspace &workspace, Symbol &lambda);

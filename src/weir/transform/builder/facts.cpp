@@ -174,11 +174,16 @@ bool Facts::isDefined(Value value, unsigned depth) const {
   }
 }
 
-/// The choice that a select or a port like one is known to have made, or else the value.
 Value Facts::chosenHere(Value value) {
+  const Draft &draft = builder.draft;
   auto choice = builder.choiceOf(value);
-  const APInt *known = choice ? builder.draft.integer(refine((*choice)[0])) : nullptr;
-  return known ? (*choice)[known->isZero() ? 2 : 1] : value;
+  if (!choice || draft.typeOf((*choice)[0])->isVectorTy())
+    return value;
+  Value condition = refine((*choice)[0]);
+  std::optional<bool> holds = draft.integer(condition) ? std::optional(!draft.isZero(condition)) : std::nullopt;
+  if (draft.is(condition, Op::ICmp) && draft.integer(draft.operand(condition, 1)))
+    holds = decide(draft[condition].predicate(), draft.operand(condition, 0), draft.operand(condition, 1));
+  return holds ? (*choice)[*holds ? 1 : 2] : value;
 }
 
 /// Whether every edge that may have led to a merge passes a pointer that is not null there.

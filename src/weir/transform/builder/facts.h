@@ -45,6 +45,8 @@ public:
   Value refine(Value value) const {
     return latest.covers(value) && latest[value] != noIndex ? findConstant(value) : value;
   }
+  /// The choice that a select, or a port like one, is known to have made; or else the value.
+  Value chosenHere(Value value);
   /// The result of comparing two scalars here, if it is known.
   std::optional<bool> decide(Predicate predicate, Value a, Value b);
   /// The same, from no more than a fact about these very two.
@@ -104,7 +106,6 @@ private:
   void add(Value value, Predicate predicate, Value other, bool isAssumed = false);
   Value findConstant(Value value) const;
   ValueSet valuesOfDefinition(Value value, unsigned depth);
-  Value chosenHere(Value value);
   bool isNonNullPort(Value port);
   ValueSet valuesOfPort(Value port, unsigned depth);
   ValueSet valuesOfChoice(Value select, unsigned depth);

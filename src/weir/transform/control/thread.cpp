@@ -3,10 +3,9 @@
 // each state that it can reach, and each repeat goes straight to the copy for the next.
 #include "weir/analysis/predicates.h"
 #include "weir/graph/effects.h"
+#include "weir/transform/control/labels.h"
 #include "weir/transform/simplify.h"
 #include "weir/transform/size.h"
-
-#include <map>
 
 namespace weir {
 namespace {
@@ -82,6 +81,9 @@ private:
     ValueSet possible = builder.facts.valuesAt(value);
     SmallVector<APInt, 8> left(
         llvm::make_filter_range(options, [&](const APInt &option) { return possible.contains(option); }));
+    // With no value left it is poison, and any state will do.
+    if (left.empty())
+      left.push_back(options[0]);
     SmallVector<Value, 0> none;
     for (const APInt &option : left) {
       passed[position] = builder.context().integer(option);
@@ -96,7 +98,6 @@ private:
       if (!builder.enter(arms[1], none))
         return;
     }
-    builder.end({.op = Op::Unreachable});
   }
 
   bool startNextCopy() {
@@ -156,12 +157,12 @@ uint32_t totalSize(const Graph &graph) {
   return size;
 }
 
-Graph threadToTheEnd(Workspace &workspace, const Graph &first, bool makesLatches) {
+Graph threadToTheEnd(Workspace &workspace, const Graph &first) {
   std::optional<Graph> graph;
   for (unsigned round = 0; round < maxRounds; ++round) {
     Builder builder(graph ? *graph : first, workspace.analyses);
     Simplifier simplifier(graph ? *graph : first, builder);
-    simplifier.threadsFar = makesLatches;
+    simplifier.threadsFar = true;
     graph = simplifier.rewrite();
     if (builder.openings == 0)
       break;
@@ -169,9 +170,7 @@ Graph threadToTheEnd(Workspace &workspace, const Graph &first, bool makesLatches
   return std::move(*graph);
 }
 
-} // namespace
-
-Progress threadMachines(Workspace &workspace, Symbol &lambda) {
+Progress specializeStates(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (!graph.hasLoops() || graph.function().hasOptSize())
     return Progress::None;
@@ -191,16 +190,27 @@ Progress threadMachines(Workspace &workspace, Symbol &lambda) {
   Graph specialized = specializer.rewrite();
   if (specializer.hasTooManyStates)
     return Progress::None;
-  Graph result = threadToTheEnd(workspace, specialized, /*makesLatches=*/true);
+  Graph result = threadToTheEnd(workspace, specialized);
   if (totalSize(result) > totalSize(graph) + allowance)
     return Progress::None;
   lambda.setGraph(std::move(result));
   return Progress::Open;
 }
 
+} // namespace
+
+Progress threadMachines(Workspace &workspace, Symbol &lambda) {
+  Progress progress = Progress::None;
+  if (std::optional<Graph> numbered = numberLabels(*lambda.graph, workspace.analyses)) {
+    lambda.setGraph(std::move(*numbered));
+    progress = Progress::Open;
+  }
+  return std::max(progress, specializeStates(workspace, lambda));
+}
+
 Progress thread(Workspace &workspace, Symbol &lambda) {
   bool wasTextbook = lambda.graph->isTextbook();
-  lambda.setGraph(threadToTheEnd(workspace, *lambda.graph, /*makesLatches=*/true));
+  lambda.setGraph(threadToTheEnd(workspace, *lambda.graph));
   // The textbook form's predicates are no state machines of the program's own.
   return wasTextbook ? Progress::Settled : std::max(threadMachines(workspace, lambda), Progress::Settled);
 }

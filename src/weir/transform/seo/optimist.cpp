@@ -268,6 +268,14 @@ void Optimist::visitLabel(Value label) {
   cursor = theta;
 }
 
+/// On a path that decides a select, a loop's port gets the choice itself, and may turn out to be a counter.
+Value Optimist::mapPassed(Value port, Value value) {
+  Value mapped = map(value);
+  return builder.draft.is(mapped, Op::Select) && source.is(source.runOf(port), Op::Theta)
+             ? builder.facts.chosenHere(mapped)
+             : mapped;
+}
+
 void Optimist::noteStore(Value store) {
   Cell *cell = tracked.lookup(source.addressOf(source.operand(store, 1)).base);
   if (!cell)

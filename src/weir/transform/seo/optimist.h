@@ -29,6 +29,7 @@ public:
 protected:
   void visit(Value node) override;
   void visitLabel(Value label) override;
+  Value mapPassed(Value port, Value value) override;
   bool mayThread() const override { return open.empty(); }
 
 private:
