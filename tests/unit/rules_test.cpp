@@ -145,7 +145,7 @@ protected:
   Program program;
   Workspace workspace{program, Level::O3, 0};
   Type *i4 = Type::getIntNTy(llvmContext, width);
-  std::mt19937 random; // NOLINT(bugprone-random-generator-seed): each case seeds it
+  std::mt19937 random{std::random_device()()}; // Each case seeds it.
   std::optional<Draft> draft;
   std::vector<Value> pool;
 };

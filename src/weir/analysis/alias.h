@@ -21,7 +21,7 @@ public:
 
   bool mayAlias(const Access &a, const Access &b) const;
   /// Whether a node may do to the bytes any of what `wanted` asks about.
-  bool mayAccess(Value node, const Access &access, llvm::ModRefInfo wanted) const;
+  bool mayAccess(Value id, const Access &access, llvm::ModRefInfo wanted) const;
   bool mayWrite(Value node, const Access &access) const { return mayAccess(node, access, llvm::ModRefInfo::Mod); }
   bool mayRead(Value node, const Access &access) const { return mayAccess(node, access, llvm::ModRefInfo::Ref); }
 
@@ -41,6 +41,23 @@ private:
   Analyses &analyses;
   std::optional<PointerUses> uses;
   std::optional<PointsTo> pointsTo;
+};
+
+/// A graph's aliases, worked out when first asked: most passes find nothing to ask about in most functions.
+class LazyAliases {
+public:
+  LazyAliases(const Graph &graph, Analyses &analyses) : graph(graph), analyses(analyses) {}
+
+  const Aliases *operator->() const {
+    if (!aliases)
+      aliases.emplace(Aliases::of(graph, analyses));
+    return &*aliases;
+  }
+
+private:
+  const Graph &graph;
+  Analyses &analyses;
+  mutable std::optional<Aliases> aliases;
 };
 
 } // namespace weir

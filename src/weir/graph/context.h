@@ -115,9 +115,9 @@ public:
 
   const Attachments *attachments(ArrayRef<Attachments::Entry> entries);
   /// A copy with `kind` set to `node`, or removed if that is null.
-  const Attachments *with(const Attachments *attachments, unsigned kind, llvm::MDNode *node);
+  const Attachments *with(const Attachments *base, unsigned kind, llvm::MDNode *node);
   /// A copy with only the entries that `keep` accepts.
-  const Attachments *filter(const Attachments *attachments, llvm::function_ref<bool(unsigned)> keep);
+  const Attachments *filter(const Attachments *base, llvm::function_ref<bool(unsigned)> keep);
   const CallShape *callShape(const CallShape &shape);
   /// An instruction outside any function, equal to `model` in all but its operands.
   llvm::Instruction *prototype(const llvm::Instruction &model);

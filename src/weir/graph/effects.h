@@ -15,7 +15,7 @@ bool isAlwaysReadable(const NodeTable &table, Value pointer, int64_t offset, uin
 bool impliesUndefinedBehaviour(unsigned metadataKind);
 
 /// Whether a node may run on several paths in place of one.
-bool isCopyable(const NodeTable &table, Value node);
+bool isCopyable(const NodeTable &table, Value id);
 
 /// Whether a theta may be assumed to end, or to have an effect.
 bool mustProgress(const llvm::Function &function, const LoopShape &loop);
@@ -30,6 +30,6 @@ struct GuardKind {
   uint64_t bytes = 0;
   llvm::Align align = {};
 };
-GuardKind guardKindOf(const NodeTable &table, Value node);
+GuardKind guardKindOf(const NodeTable &table, Value id);
 
 } // namespace weir

@@ -280,7 +280,8 @@ void liftLambda(Context &context, Symbol &lambda, LiftOptions options) {
     lambda.skipReason = "unsplit coroutine";
   for (const llvm::BasicBlock &block : function)
     for (const llvm::Instruction &instruction : block) {
-      if (lambda.skipReason || (lambda.skipReason = obstacleIn(instruction)))
+      lambda.skipReason = lambda.skipReason ? lambda.skipReason : obstacleIn(instruction);
+      if (lambda.skipReason)
         return;
       ++size;
     }

@@ -20,7 +20,7 @@ struct Hoisted {
 class Planner {
 public:
   Planner(const Graph &graph, Analyses &analyses)
-      : leaders(graph.size()), graph(graph), analyses(analyses), guards(graph) {
+      : leaders(graph.size()), graph(graph), aliases(graph, analyses), guards(graph) {
     for (Value id : graph.all())
       if (graph.is(id, Op::If) || graph.is(id, Op::Switch))
         planGamma(id);
@@ -83,8 +83,6 @@ private:
       return false;
     if (!(mine & effect::Reads) || !(theirs & effect::Writes))
       return true;
-    if (!aliases)
-      aliases.emplace(Aliases::of(graph, analyses));
     return graph.is(candidate, Op::Load) && !aliases->mayWrite(other, Access::of(graph, candidate));
   }
 
@@ -111,10 +109,12 @@ private:
           hoisted.twins.push_back(node);
       } else if (graph.is(node, Op::Exit) || graph.is(node, Op::If) || graph.is(node, Op::Switch)) {
         SmallVector<Value, 2> next = graph.successors(node);
-        if ((fuel -= int(next.size())) < 0)
+        fuel -= int(next.size());
+        if (fuel < 0)
           return;
         llvm::append_range(work, llvm::reverse(next));
-      } else if (!graph.is(node, Op::Unreachable) || !run.empty()) {
+      } else if (!graph.is(node, Op::Unreachable) ||
+                 llvm::any_of(run, [&](Value id) { return !graph.is(id, Op::Debug); })) {
         return;
       }
     }
@@ -133,8 +133,7 @@ private:
   }
 
   const Graph &graph;
-  Analyses &analyses;
-  std::optional<Aliases> aliases;
+  LazyAliases aliases;
   Guards guards;
   Value gamma;
   SmallVector<Value, 2> arms;

@@ -145,11 +145,13 @@ bool Simplifier::flatten(Value gamma) {
   unsigned size = 0;
   for (auto [run, arm] : llvm::zip(arms, source.arms(gamma))) {
     run = {arm.next(), arm.next()};
-    for (; !source.is(run.last, Op::Exit); run.last = run.last.next())
-      if (source[run.last].effects != 0 || (size += sizeOf(source, run.last)) > maxSpeculatedSize ||
-          has(source[run.last].op, trait::Label) || source.is(run.last, Op::SDiv) || source.is(run.last, Op::UDiv) ||
-          source.is(run.last, Op::FDiv) || source.is(run.last, Op::FRem))
+    for (; !source.is(run.last, Op::Exit); run.last = run.last.next()) {
+      const Node &node = source[run.last];
+      bool isSlow = node.op == Op::SDiv || node.op == Op::UDiv || node.op == Op::FDiv || node.op == Op::FRem;
+      size += sizeOf(source, run.last);
+      if (node.effects != 0 || size > maxSpeculatedSize || has(node.op, trait::Label) || isSlow)
         return false;
+    }
   }
   Value label = source.targetOf(arms[0].last);
   if (label != source.targetOf(arms[1].last) || source.is(label, Op::Theta))

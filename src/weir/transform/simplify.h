@@ -25,7 +25,7 @@ protected:
   void visit(Value node) override;
   /// Threading hides values behind variables until the next sweep.
   virtual bool mayThread() const { return true; }
-  Node adapt(Value node) override;
+  Node adapt(Value id) override;
   const Builder::Unwind *unwindOf(Value site, Builder::Unwind &storage) override;
 
 private:
@@ -34,7 +34,7 @@ private:
   bool decidesGamma(Value label, ArrayRef<Value> passed, unsigned budget) const;
   Value predict(Value value, Value label, ArrayRef<Value> passed, unsigned depth) const;
   bool flatten(Value gamma);
-  bool fuseLoopTests(Value gamma);
+  bool fuseLoopTests(Value first);
   bool onlyResumes(Value arm) const;
 
   std::optional<PointerUses> pointers;

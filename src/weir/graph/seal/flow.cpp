@@ -40,7 +40,7 @@ void Flow::index() {
     if (std::exchange(info[next].rank, 0) == noIndex)
       stack.emplace_back(next, draft.blocks[next].edgeCount);
   }
-  std::reverse(order.begin(), order.end());
+  std::ranges::reverse(order);
 
   for (auto [rank, block] : llvm::enumerate(order)) {
     info[block].rank = rank;

@@ -68,7 +68,7 @@ private:
           stack.emplace_back(next, 0);
       }
     }
-    std::reverse(result.begin(), result.end());
+    std::ranges::reverse(result);
     return result;
   }
 

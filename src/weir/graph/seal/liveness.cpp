@@ -69,7 +69,8 @@ private:
     Op op = draft[id].op;
     markStructure(op == Op::Port ? place.structure : has(op, trait::Gamma) ? place.opens : layout.enclosing(here));
     for (auto [i, operand] : llvm::enumerate(draft.editOperands(id))) {
-      if (!operand.isNode() || !(operand = substitution(operand)).isNode())
+      operand = substitution(operand);
+      if (!operand.isNode())
         continue;
       mark(operand);
       PlaceId use = op == Op::Port ? place.sources[i] : here;

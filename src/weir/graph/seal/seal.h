@@ -52,7 +52,7 @@ public:
 private:
   void index();
   bool skipEmptyBlocks();
-  bool mergeEqualArms(BlockId block);
+  bool mergeEqualArms(BlockId id);
   bool findDominators();
   bool giveLoopsOneEntry();
   void findLoops();

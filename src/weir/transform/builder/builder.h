@@ -33,7 +33,7 @@ public:
   bool simplifies() const { return mode == Mode::Simplify; }
 
   /// Appends an operation, or finds a value that makes it needless. A store or the like may give nothing.
-  Value add(Node node, ArrayRef<Value> operands);
+  Value add(Node node, ArrayRef<Value> given);
 
   // Shorthands. They take the location of the node that is being added, or else of the last one.
   Value binary(Op op, Value a, Value b, uint8_t flags = 0);
@@ -54,7 +54,7 @@ public:
   Value load(Type *type, Value pointer, llvm::Align align, const Attachments *attachments = nullptr);
   void store(Value value, Value pointer, llvm::Align align, const Attachments *attachments = nullptr);
   Value slot(Type *type, llvm::Align align, Type *pointerType);
-  Value intrinsic(llvm::Intrinsic::ID id, ArrayRef<Type *> overloads, ArrayRef<Value> arguments,
+  Value intrinsic(llvm::Intrinsic::ID id, ArrayRef<Type *> overloads, ArrayRef<Value> given,
                   llvm::AttributeList attributes = {});
   struct Aligned {
     Value pointer;
@@ -67,9 +67,9 @@ public:
   /// False after a jump, a branch or an end, until a label that was jumped to is entered.
   bool isReachable() const { return draft.current() != noIndex; }
   Label addLabel();
-  void jump(Label target, ArrayRef<Value> arguments = {});
+  void jump(Label target, ArrayRef<Value> passed = {});
   /// Ends with a gamma other than an invoke. Nothing is passed to the arms.
-  void branch(Node gamma, ArrayRef<Value> operands, ArrayRef<Label> arms);
+  void branch(Node gamma, ArrayRef<Value> given, ArrayRef<Label> givenArms);
   /// Ends with a return, a resume or `unreachable`.
   void end(Node node, ArrayRef<Value> operands = {});
 

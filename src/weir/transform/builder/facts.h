@@ -36,7 +36,7 @@ public:
   void assume(Value condition, bool holds, unsigned depth = 0);
   void relate(Value a, Predicate predicate, Value b, bool isAssumed = false);
   /// Notes what it proves that a node has run.
-  void execute(Value node);
+  void execute(Value id);
   /// Notes all values that a port can have. For a new port of a merge, works them out.
   void describe(Value port, const ValueSet &values) { portValues.insert_or_assign(port, values); }
   void describeMerge(Value port);

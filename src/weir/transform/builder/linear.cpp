@@ -13,8 +13,10 @@ void LinearProver::Sum::add(Value value, Number factor) {
   auto *term = llvm::partition_point(terms, [&](const auto &each) { return each.first < value; });
   if (term == terms.end() || term->first != value)
     terms.insert(term, {value, factor});
-  else if ((term->second += factor) == 0)
+  else if (term->second + factor == 0)
     terms.erase(term);
+  else
+    term->second += factor;
 }
 
 void LinearProver::Sum::add(const Sum &other, Number factor) {

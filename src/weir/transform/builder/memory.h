@@ -21,7 +21,7 @@ public:
   /// The value that a load would give; for a store, whether that value is there already.
   Folded find(const Node &node, ArrayRef<Value> operands);
   /// Notes what a new node reads or writes.
-  void record(Value node);
+  void record(Value id);
 
   void merge(ArrayRef<Version> versions);
   /// Until the loop is closed, its later iterations may have written anything.

@@ -71,7 +71,8 @@ private:
     if (decided == machine->ports.size()) {
       State state(llvm::map_range(machine->ports, [&](const auto &port) { return passed[port.first]; }));
       auto *known = llvm::find_if(copies, [&](const auto &copy) { return copy.first == state; });
-      if (known == copies.end() && (hasTooManyStates |= copies.size() == maxStates))
+      hasTooManyStates |= known == copies.end() && copies.size() == maxStates;
+      if (hasTooManyStates)
         return builder.end({.op = Op::Unreachable});
       return builder.jump(known != copies.end() ? known->second : copies.emplace_back(state, builder.addLabel()).second,
                           passed);

@@ -21,7 +21,7 @@ struct Motion {
 class MotionPlan {
 public:
   MotionPlan(const Graph &graph, Analyses &analyses)
-      : motions(graph.size()), graph(graph), aliases(Aliases::of(graph, analyses)), guards(graph) {
+      : motions(graph.size()), graph(graph), aliases(graph, analyses), guards(graph) {
     for (Value node : graph.all())
       if ((graph[node].effects & effect::Writes) && !has(graph[node].op, trait::Label))
         writers.push_back(node);
@@ -57,7 +57,7 @@ private:
       return true;
     Access access = Access::of(graph, node);
     access.crossesIterations = true;
-    return llvm::any_of(inside, [&](Value writer) { return aliases.mayWrite(writer, access); });
+    return llvm::any_of(inside, [&](Value writer) { return aliases->mayWrite(writer, access); });
   }
 
   void plan(Value node) {
@@ -78,7 +78,7 @@ private:
   }
 
   const Graph &graph;
-  Aliases aliases;
+  LazyAliases aliases;
   Guards guards;
   SmallVector<Value, 32> writers;
   SmallVector<Value, 8> thetas;

@@ -29,14 +29,16 @@ bool isTestedAtEnd(const Graph &graph, Value theta) {
          llvm::any_of(graph.arms(graph.ownerOf(arm)), [&](Value other) { return leaves(graph, other, theta); });
 }
 
-std::optional<Test> findTest(const Graph &graph, Value theta, unsigned maxSize) {
+std::optional<Test> findTest(const Graph &graph, Value theta) {
   NodeRange run = graph.straightRun(theta);
   if (!graph.is(run.last, Op::If) || graph[theta].loop().isIrreducible || isTestedAtEnd(graph, theta))
     return std::nullopt;
   unsigned size = 0;
-  for (Value node : run)
-    if ((size += sizeOf(graph, node)) > maxSize || !isCopyable(graph, node))
+  for (Value node : run) {
+    size += sizeOf(graph, node);
+    if (size > maxTestSize || !isCopyable(graph, node))
       return std::nullopt;
+  }
   SmallVector<Value, 2> arms = graph.arms(run.last);
   if (leaves(graph, arms[1], theta))
     std::swap(arms[0], arms[1]);
@@ -109,7 +111,7 @@ Progress rotate(Workspace &workspace, Symbol &lambda) {
   llvm::DenseMap<Value, Test> tests;
   for (Value node : graph.all())
     if (graph.is(node, Op::Theta))
-      if (std::optional<Test> test = findTest(graph, node, maxTestSize))
+      if (std::optional<Test> test = findTest(graph, node))
         tests[node] = *test;
   if (tests.empty())
     return Progress::None;

@@ -10,8 +10,8 @@
 namespace weir {
 namespace {
 
-/// Loops with more memory accesses, or more ways out, are left alone.
-constexpr size_t maxAccesses = 128, maxExits = 4;
+/// Loops with more memory accesses, nodes or more ways out, are left alone.
+constexpr size_t maxAccesses = 128, maxNodes = 2048, maxExits = 4;
 
 struct Cell {
   Value theta, store;
@@ -29,8 +29,7 @@ struct Plan {
 
 class Planner {
 public:
-  Planner(const Graph &graph, Analyses &analyses)
-      : graph(graph), aliases(Aliases::of(graph, analyses)), guards(graph) {}
+  Planner(const Graph &graph, Analyses &analyses) : graph(graph), aliases(graph, analyses), guards(graph) {}
 
   Plan run() {
     SmallVector<Value, 8> thetas;
@@ -43,7 +42,7 @@ public:
     }
     for (Value theta : thetas) {
       ArrayRef<Value> inside(llvm::lower_bound(accesses, theta), llvm::lower_bound(accesses, graph.region(theta).last));
-      if (inside.size() <= maxAccesses && graph.region(theta).size() <= 16 * maxAccesses)
+      if (inside.size() <= maxAccesses)
         for (Value id : inside)
           if (graph.is(id, Op::Store) && !plan.cellsAt.contains(id))
             tryCell(theta, id, inside);
@@ -60,7 +59,7 @@ private:
     if (!access.isSized() || varies(access.base) || varies(access.index))
       return;
     Type *type = graph.typeOf(graph.operand(store, 0));
-    bool isPrivate = aliases.isPrivate(access.object, graph.region(theta).last), isCertain = false;
+    bool isPrivate = aliases->isPrivate(access.object, graph.region(theta).last), isCertain = false;
     SmallVector<Value, 8> members;
     for (Value id : inside) {
       const Node &node = graph[id];
@@ -78,7 +77,7 @@ private:
     access.tags = cell.tags =
         graph.context().with(nullptr, llvm::LLVMContext::MD_tbaa, lookUp(cell.tags, llvm::LLVMContext::MD_tbaa));
     for (Value id : inside)
-      if (!llvm::binary_search(members, id) && (aliases.mayAccess(id, access, llvm::ModRefInfo::ModRef) ||
+      if (!llvm::binary_search(members, id) && (aliases->mayAccess(id, access, llvm::ModRefInfo::ModRef) ||
                                                 ((graph[id].effects & effect::MayNotReturn) && !isPrivate)))
         return;
     if (!isPrivate && !mustProgress(graph.function(), graph[theta].loop()))
@@ -87,11 +86,14 @@ private:
     if (!isCertain && !guards.isAccessibleAt(access, cell.align, /*writes=*/!isOwnSlot, theta))
       return;
     SmallVector<Value, 4> exits;
-    for (Value id : graph.region(theta))
+    size_t size = 0;
+    for (Value id : graph.region(theta)) {
+      size += graph.is(id, Op::Debug) ? 0 : 1;
       if (graph.is(id, Op::Exit) && !graph.region(theta).contains(graph.targetOf(id)))
         exits.push_back(id);
-    if (exits.size() > maxExits)
-      return;
+      if (exits.size() > maxExits || size > maxNodes)
+        return;
+    }
     for (Value id : llvm::concat<Value>(members, exits))
       plan.cellsAt[id].push_back(plan.cells.size());
     plan.cellsAt[theta].push_back(plan.cells.size());
@@ -99,7 +101,7 @@ private:
   }
 
   const Graph &graph;
-  Aliases aliases;
+  LazyAliases aliases;
   Guards guards;
   SmallVector<Value, 32> accesses;
   Plan plan;

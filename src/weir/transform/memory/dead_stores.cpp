@@ -49,7 +49,8 @@ public:
         return false;
       if (remaining == 0)
         continue;
-      if (has(graph[id].op, trait::Gamma) && graph.is(id, Op::Switch) && (fuel -= int(graph[id].cases().size())) < 0)
+      fuel -= graph.is(id, Op::Switch) ? int(graph[id].cases().size()) : 0;
+      if (fuel < 0)
         return false;
       for (Value label : graph.successors(id)) {
         if (graph.is(label, Op::Theta) && !mayEnter(label, id, access))

@@ -67,7 +67,7 @@ private:
 
   bool write(Value id, const Access &access, llvm::Constant *value, Value slot, Table &table) const {
     if (!value || !access.isSized() || access.base != slot || access.index || access.offset < 0 ||
-        uint64_t(access.end()) > *graph.sizeOfObject(slot) ||
+        std::cmp_greater(access.end(), *graph.sizeOfObject(slot)) ||
         graph.layout().getTypeAllocSize(value->getType()) != access.bytes || value->isThreadDependent() ||
         value->isDLLImportDependent())
       return false;

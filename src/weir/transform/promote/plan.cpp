@@ -184,7 +184,7 @@ private:
           continue;
         size_t before = target.slices.size();
         for (const Slice &slice : origin.slices)
-          if (slice.type && slice.begin >= uint64_t(from.offset) && slice.end <= from.offset + copy.bytes)
+          if (slice.type && std::cmp_greater_equal(slice.begin, from.offset) && slice.end <= from.offset + copy.bytes)
             target.slices.push_back(
                 {slice.begin - from.offset + to.offset, slice.end - from.offset + to.offset, slice.type, false, false});
         tidy(target);
@@ -229,10 +229,10 @@ private:
         piece.type = slice.type;
     }
     piece.fate = Piece::Fate::Value;
+    piece.type = isTyped ? piece.type : declaredAt(declared, piece.begin, bytes);
     if (!isTyped && (!isRead || !isWritten))
       piece.fate = Piece::Fate::Unused;
-    else if (!isTyped && !(piece.type = declaredAt(declared, piece.begin, bytes)) &&
-             (bytes > 8 || !llvm::isPowerOf2_64(bytes)))
+    else if (!isTyped && !piece.type && (bytes > 8 || !llvm::isPowerOf2_64(bytes)))
       piece.fate = Piece::Fate::Memory;
     else if (!piece.type && bytes <= maxIntegerBytes)
       piece.type = Type::getIntNTy(graph.context().llvm(), bytes * 8);

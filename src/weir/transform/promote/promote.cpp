@@ -88,7 +88,7 @@ private:
   void declareRemains(Node declaration, const Position &position) {
     const DebugRecord &whole = declaration.record();
     for (const Home &home : homes[position.slot])
-      if (home.slot && home.begin >= uint64_t(position.offset))
+      if (home.slot && std::cmp_greater_equal(home.begin, position.offset))
         if (std::optional<DebugRecord> piece = narrowed(whole, home.begin - position.offset, home.end - home.begin)) {
           declaration.payload = builder.context().keep(*piece);
           builder.add(declaration, home.slot);

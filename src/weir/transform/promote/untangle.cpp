@@ -62,7 +62,7 @@ public:
   SmallVector<int64_t, 4> elementsOf(const Access &access) const {
     SmallVector<int64_t, 4> offsets;
     auto size = int64_t(graph.sizeOfObject(access.base).value_or(0));
-    if (access.index && access.isSized() && access.scale >= int64_t(access.bytes) &&
+    if (access.index && access.isSized() && std::cmp_greater_equal(access.scale, access.bytes) &&
         llvm::isPowerOf2_64(access.scale) && size <= access.scale * int64_t(maxPlaces))
       for (int64_t at = access.offset & (access.scale - 1); at + int64_t(access.bytes) <= size; at += access.scale)
         offsets.push_back(at);
@@ -82,8 +82,9 @@ private:
       web.hasForeign |= !isMember && !graph.constant<llvm::UndefValue>(pointer);
       web.isPossible &= !isMember || (classes.isEquivalent(address.base, user) &&
                                       (isSlot ? address.isExact : pointer == address.base));
-      if (isSlot && !llvm::is_contained(web.places, pointer) && (web.isPossible &= web.places.size() < maxPlaces))
+      if (isSlot && web.isPossible && !llvm::is_contained(web.places, pointer))
         web.places.push_back(pointer);
+      web.isPossible &= web.places.size() <= maxPlaces;
       if (isMember && !classes.isEquivalent(address.base, user))
         webs[classes.getLeaderValue(address.base)].isPossible = false;
     } else if (isMember) {
