@@ -15,6 +15,8 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/WithColor.h>
 
+#include <malloc.h>
+
 namespace cl = llvm::cl;
 using llvm::Error;
 using llvm::Expected;
@@ -196,6 +198,11 @@ Error run(const CommandLine &line) {
 int main(int argc, char **argv) {
   llvm::InitLLVM process(argc, argv);
   llvm::setBugReportMsg("weir-opt crashed. Please report this to Weir's maintainers, with the input.\n");
+#ifdef __GLIBC__
+  // Each sweep frees about as much as the next needs: handing that back would only cause page faults.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+#endif
   CommandLine line;
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "weir-opt " WEIR_VERSION " (LLVM " LLVM_VERSION_STRING ")\n"; });

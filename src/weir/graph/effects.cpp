@@ -28,13 +28,18 @@ bool isAlwaysReadable(const NodeTable &table, Value pointer, int64_t offset, uin
   address.offset += offset;
   if (!address.isExact || address.offset < 0)
     return false;
+  // A sanitizer would report a read that the program does not make: out of a slot's scope, or in a race.
+  const llvm::Function &function = table.function();
+  if (function.hasFnAttribute(Attribute::SanitizeAddress) || function.hasFnAttribute(Attribute::SanitizeHWAddress) ||
+      function.hasFnAttribute(Attribute::SanitizeThread))
+    return false;
   std::optional<uint64_t> size = table.sizeOfObject(address.base);
   llvm::Align baseAlign;
   if (size) {
     baseAlign = address.base.isNode() ? table[address.base].align()
                                       : table.constant(address.base)->getPointerAlignment(table.layout());
   } else if (table.is(address.base, Op::Parameter)) {
-    const llvm::Argument *argument = table.function().getArg(table[address.base].detail);
+    const llvm::Argument *argument = function.getArg(table[address.base].detail);
     // Like LLVM, take this to hold for the whole call.
     size = argument->getDereferenceableBytes();
     baseAlign = argument->getParamAlign().valueOrOne();

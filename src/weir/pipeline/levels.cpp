@@ -9,6 +9,8 @@ namespace {
 
 /// How often inlining and promotion may take turns on one function.
 constexpr unsigned maxRounds = 4;
+/// A larger function no longer fits the caches, and gets only the passes that gain most.
+constexpr uint32_t maxFinishedNodes = 150'000;
 
 class LambdaPipeline {
 public:
@@ -25,6 +27,8 @@ public:
 
   void finish() {
     run({carry, optimizeSymbolically});
+    if (lambda.graph->codeSize() > maxFinishedNodes)
+      return;
     if (isThorough && run({threadMachines}))
       run({simplify, optimizeSymbolically});
     run({mergeEquals, closeCountedLoops});

@@ -227,7 +227,7 @@ Progress mergeEquals(Workspace &workspace, Symbol &lambda) {
     plan.shared.clear();
   if (plan.repeats.empty() && plan.shared.empty())
     return Progress::None;
-  Builder builder(graph, workspace.analyses);
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Merger(graph, builder, plan).rewrite());
   return Progress::Open;
 }

@@ -143,7 +143,7 @@ Progress place(Workspace &workspace, Symbol &lambda) {
   Planner plan(graph);
   if (!plan.isWorthwhile)
     return Progress::None;
-  Builder builder(graph, workspace.analyses);
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Placer(graph, builder, plan).rewrite());
   return Progress::Settled;
 }

@@ -153,7 +153,7 @@ Progress removeDeadStores(Workspace &workspace, Symbol &lambda) {
       foundAny |= isDead[id] = finder.isDead(id, *access);
   if (!foundAny)
     return Progress::None;
-  Builder builder(graph, workspace.analyses);
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Remover(graph, builder, isDead).rewrite());
   return Progress::Settled;
 }

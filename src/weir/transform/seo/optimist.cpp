@@ -11,6 +11,8 @@ using Effort = Facts::Effort;
 
 /// All attempts together may build this many times the function's size.
 static constexpr uint32_t maxGrowth = 3, maxGrowthThorough = 16, freeNodes = 1024, freeNodesThorough = 4096;
+/// Each level of loops repeats the attempts within it: a deeper nest would only use up the budget.
+static constexpr size_t maxNesting = 24;
 /// How often a value set may grow before it is widened for good.
 static constexpr unsigned patienceWhenThorough = 5;
 /// Relations and steps are sought only in loops with few ports, and with few values from outside.
@@ -48,6 +50,14 @@ static bool surelyVaries(const Graph &graph, Value theta, Value port) {
 
 Optimist::Optimist(const Graph &source, Builder &builder) : Simplifier(source, builder) {
   builder.facts.effort = builder.analyses.isThorough ? Effort::Relational : Effort::Deep;
+  for (Value id : source.hasLoops() ? source.all() : NodeRange()) {
+    while (!open.empty() && !source.region(open.back()).contains(id))
+      open.pop_back();
+    if (source.is(id, Op::Theta))
+      open.push_back(id);
+    hasGivenUp |= open.size() > maxNesting;
+  }
+  open.clear();
 }
 
 Optimist::Loop &Optimist::loopOf(Value theta) {
