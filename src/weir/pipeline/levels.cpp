@@ -31,7 +31,7 @@ public:
       return;
     if (isThorough && run({threadMachines}))
       run({simplify, optimizeSymbolically});
-    run({mergeEquals, closeCountedLoops});
+    run({mergeEquals, closeCountedLoops, defer});
     if (run({rotate}) && runner.run(widen, lambda) == Progress::None)
       run({simplify});
     run({hoist});

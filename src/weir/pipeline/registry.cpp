@@ -16,6 +16,7 @@ ArrayRef<Pass> allPasses() {
            optimizeSymbolically},
       Pass{"rotate", "move each loop's first test to its end", rotate},
       Pass{"count", "replace a loop that only counts by its last values", closeCountedLoops},
+      Pass{"defer", "compute after a loop what it only keeps in step with another port", defer},
       Pass{"widen", "keep a loop's counter at the width at which it indexes", widen},
       Pass{"hoist", "move invariant nodes out of loops", hoist},
       Pass{"hoist-common", "move what every arm of a gamma computes above it", hoistCommon},

@@ -41,6 +41,7 @@ Progress thread(Workspace &workspace, Symbol &lambda);
 Progress threadMachines(Workspace &workspace, Symbol &lambda);
 Progress makeSingleExit(Workspace &workspace, Symbol &lambda);
 Progress closeCountedLoops(Workspace &workspace, Symbol &lambda);
+Progress defer(Workspace &workspace, Symbol &lambda);
 Progress widen(Workspace &workspace, Symbol &lambda);
 Progress eliminatePartialRedundancy(Workspace &workspace, Symbol &lambda);
 Progress sink(Workspace &workspace, Symbol &lambda);
