@@ -2,7 +2,6 @@
 
 #include "weir/graph/call.h"
 
-#include <llvm/IR/Module.h>
 #include <llvm/Support/CheckedArithmetic.h>
 
 namespace weir {
@@ -22,16 +21,6 @@ static std::optional<uint64_t> constantSize(const NodeTable &table, const CallVi
   return llvm::checkedMulUnsigned(first->getLimitedValue(), second ? second->getLimitedValue() : 1);
 }
 
-/// C++ lets a compiler drop calls of `new` and `delete`, but a program that brings its own is often counting them.
-/// The library's other forms call these.
-static bool replacesNewOrDelete(const llvm::Module &module) {
-  static constexpr llvm::StringLiteral names[] = {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"};
-  return llvm::any_of(names, [&](llvm::StringRef name) {
-    const llvm::Function *function = module.getFunction(name);
-    return function && !function->isDeclaration();
-  });
-}
-
 Allocation::Allocation(const NodeTable &table, Value node) {
   node = table.is(node, Op::Outcome) ? table.operand(node, 0) : node;
   if (!table.is(node, Op::Call) && !table.is(node, Op::Invoke))
@@ -40,8 +29,6 @@ Allocation::Allocation(const NodeTable &table, Value node) {
   if (!call.callee() || table[node].isMustTail())
     return;
   if (call.siteHas(Attribute::Builtin)) {
-    if (replacesNewOrDelete(*call.callee()->getParent()))
-      return;
     llvm::StringRef name = call.callee()->getName();
     kind = name.starts_with("_Znw") || name.starts_with("_Zna")   ? Kind::Allocate
            : name.starts_with("_Zdl") || name.starts_with("_Zda") ? Kind::Free

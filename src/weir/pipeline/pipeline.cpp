@@ -3,9 +3,28 @@
 #include "weir/graph/textbook.h"
 #include "weir/pipeline/levels.h"
 
+#include <llvm/IR/InstrTypes.h>
+
 namespace weir {
 
+/// C++ lets a compiler drop calls of `new` and `delete`, but a program that brings its own is often counting them.
+/// Without `builtin`, neither Weir nor the LLVM passes after it do.
+static void keepCallsOfOwnAllocator(llvm::Module &module) {
+  auto isOwnOperator = [](const llvm::Function &function) {
+    return !function.isDeclaration() && !function.isDiscardableIfUnused() &&
+           llvm::is_contained<llvm::StringRef>({"_Znw", "_Zna", "_Zdl", "_Zda"}, function.getName().take_front(4));
+  };
+  if (llvm::none_of(module, isOwnOperator))
+    return;
+  for (llvm::Function &function : module)
+    for (llvm::User *user : function.users())
+      if (auto *call = dyn_cast<llvm::CallBase>(user))
+        call->removeFnAttr(llvm::Attribute::Builtin);
+}
+
 llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options) {
+  if (!options.passes && options.level != Level::O0)
+    keepCallsOfOwnAllocator(module);
   Program program(module);
   Runner runner(program, options);
   runner.lift();

@@ -1,6 +1,6 @@
 ; A program that defines an operator new or delete sees every call of them, through the library's forms too.
-; RUN: %weir --passes=library,simplify,objects %s | FileCheck %s
-; RUN: sed 's/@_ZdlPv(/@other(/' %s | %weir --passes=library,simplify,objects - | FileCheck %s --check-prefix=LIBRARY
+; RUN: %weir -O2 %s | FileCheck %s
+; RUN: sed 's/@_ZdlPv(/@other(/' %s | %weir -O2 - | FileCheck %s --check-prefix=LIBRARY
 
 target triple = "x86_64-pc-linux-gnu"
 
@@ -17,6 +17,7 @@ define void @_ZdlPv(ptr %p) nobuiltin {
 ; CHECK-LABEL: @unread(
 ; CHECK: call {{.*}}@_Znwm(
 ; CHECK: call {{.*}}@_ZdlPvm(
+; CHECK-NOT: { builtin
 ; LIBRARY-LABEL: @unread(
 ; LIBRARY-NEXT: ret void
 define void @unread() {
