@@ -213,7 +213,16 @@ Progress thread(Workspace &workspace, Symbol &lambda) {
   bool wasTextbook = lambda.graph->isTextbook();
   lambda.setGraph(threadToTheEnd(workspace, *lambda.graph));
   // The textbook form's predicates are no state machines of the program's own.
-  return wasTextbook ? Progress::Settled : std::max(threadMachines(workspace, lambda), Progress::Settled);
+  if (!wasTextbook)
+    return std::max(threadMachines(workspace, lambda), Progress::Settled);
+  // Its loops nest one predicate and its payload in another, and each one that goes uncovers the next.
+  for (unsigned round = 0; round < maxRounds; ++round) {
+    uint32_t before = lambda.graph->codeSize();
+    lambda.setGraph(threadToTheEnd(workspace, *lambda.graph));
+    if (lambda.graph->codeSize() >= before)
+      break;
+  }
+  return Progress::Settled;
 }
 
 } // namespace weir
