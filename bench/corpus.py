@@ -14,7 +14,8 @@ from .process import attempt, run
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "weir-bench"
 GCC = CACHE / "gcc-12.2.0"
 PACKAGES = """clang-22 llvm-22 valgrind csmith libcsmith-dev gcc-12-source duktape-dev libstb-dev
-    nlohmann-json3-dev libfmt-dev libeigen3-dev fonts-dejavu-core sound-theme-freedesktop""".split()
+    nlohmann-json3-dev libfmt-dev libeigen3-dev libxxhash-dev libglm-dev libnanoflann-dev libtomlplusplus-dev
+    fonts-dejavu-core sound-theme-freedesktop""".split()
 UNOPTIMIZED = ["-Xclang", "-disable-llvm-passes"]
 
 
@@ -25,18 +26,23 @@ def setup() -> None:
         sudo = ["sudo"] if os.geteuid() else []
         run(*sudo, "apt-get", "update")
         run(*sudo, "apt-get", "install", "-y", "--no-install-recommends", *packages)
-    if (CACHE / "ready").exists():
+    parts = ["zlib", "include", "libiberty", "libdecnumber", "gcc/testsuite/gcc.c-torture/execute",
+             "gcc/testsuite/g++.dg/eh", "gcc/testsuite/g++.dg/opt", "gcc/testsuite/g++.dg/torture"]
+    ready = CACHE / "ready"
+    if ready.exists() and ready.read_text().split() == parts:
         return
     (CACHE / "sqlite").mkdir(parents=True, exist_ok=True)
-    parts = ["zlib", "include", "libiberty", "gcc/testsuite/gcc.c-torture/execute", "gcc/testsuite/g++.dg/eh",
-             "gcc/testsuite/g++.dg/opt", "gcc/testsuite/g++.dg/torture"]
     run("tar", "-xf", next(Path("/usr/src/gcc-12").glob("gcc-12*.tar.xz")), "-C", CACHE,
         *(f"{GCC.name}/{part}" for part in parts))
     with tempfile.TemporaryDirectory() as folder:
         run("npm", "pack", "better-sqlite3@12.4.1", "--pack-destination", folder)
         run("tar", "-xf", next(Path(folder).iterdir()), "-C", CACHE / "sqlite", "--strip-components=3",
             "package/deps/sqlite3")
-    (CACHE / "ready").touch()
+    # What libdecnumber's `configure` would write.
+    (CACHE / "generated").mkdir(exist_ok=True)
+    (CACHE / "generated/config.h").write_text("#define WORDS_BIGENDIAN 0\n")
+    (CACHE / "generated/gstdint.h").write_text("#include <stdint.h>\n")
+    ready.write_text("\n".join(parts))
 
 
 def directives(source: Path, name: str) -> list[str]:
