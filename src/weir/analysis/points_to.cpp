@@ -2,6 +2,7 @@
 
 #include "weir/analysis/allocation.h"
 #include "weir/graph/call.h"
+#include "weir/graph/journal.h"
 
 #include <llvm/IR/Operator.h>
 
@@ -52,7 +53,7 @@ PointsTo::PointsTo(const Graph &graph, TagRules &tags) : graph(graph), tags(tags
     if (!node.type || !node.type->isPointerTy() || node.op == Op::Invoke)
       continue;
     bool allocates = node.op == Op::Slot || Allocation(graph, id).kind != Allocation::Kind::None;
-    if (allocates && allocations.size() < maxObjects) {
+    if (allocates && !exceeds(graph, allocations.size() + 1, maxObjects, "allocations told apart")) {
       sets[id] = bitOf(allocations.size());
       allocations.push_back(id);
     } else if (allocates ||

@@ -91,6 +91,8 @@ struct ConstantInfo {
   int64_t offset;
 };
 
+class Journal;
+
 class Context {
 public:
   explicit Context(llvm::Module &module) : module(module), layout(module.getDataLayout()) {}
@@ -100,6 +102,7 @@ public:
 
   llvm::Module &module;
   const llvm::DataLayout &layout;
+  Journal *journal = nullptr; ///< Set only while remarks or bisection are asked for.
   llvm::LLVMContext &llvm() const { return module.getContext(); }
 
   Value constant(llvm::Value *value);

@@ -4,6 +4,7 @@
 #include "weir/graph/describe.h"
 #include "weir/graph/draft.h"
 #include "weir/graph/effects.h"
+#include "weir/graph/journal.h"
 #include "weir/lift/instruction.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -81,9 +82,11 @@ private:
     for (llvm::Instruction &instruction : function.getEntryBlock())
       if (auto *slot = dyn_cast<llvm::AllocaInst>(&instruction); slot && isPlain(*slot))
         plain.push_back(slot);
-    if (plain.size() * uint64_t(blocks.size()) > maxSlotsTimesBlocks)
+    if (exceeds(draft, plain.size() * uint64_t(blocks.size()), maxSlotsTimesBlocks, "slots times blocks"))
       return;
     for (llvm::AllocaInst *slot : plain) {
+      if (!permit({context, *slot}, "promoted {0} to a value"))
+        continue;
       SmallVector<Draft::Description, 1> descriptions;
       for (llvm::DbgVariableRecord *declaration : llvm::findDVRDeclares(slot)) {
         SmallVector<llvm::Value *, 1> address;
@@ -286,7 +289,8 @@ void liftLambda(Context &context, Symbol &lambda, LiftOptions options) {
       ++size;
     }
   lambda.keepsBody = true;
-  lambda.graph = Lifter(context, function, size).run(options.simplifies && !function.hasOptNone());
+  bool simplifies = options.simplifies && !function.hasOptNone() && permitQuietly({context, function}, "began on {0}");
+  lambda.graph = Lifter(context, function, size).run(simplifies);
   if (!function.hasOptNone())
     lambda.freeBody();
 }

@@ -27,7 +27,7 @@ public:
 
   void finish() {
     run({carry, optimizeSymbolically});
-    if (lambda.graph->codeSize() > maxFinishedNodes)
+    if (exceeds(*lambda.graph, lambda.graph->codeSize(), maxFinishedNodes, "nodes in a function"))
       return;
     if (isThorough && run({threadMachines}))
       run({simplify, optimizeSymbolically});

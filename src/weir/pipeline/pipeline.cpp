@@ -4,6 +4,7 @@
 #include "weir/pipeline/levels.h"
 
 #include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/ValueHandle.h>
 
 namespace weir {
 
@@ -22,9 +23,46 @@ static void keepCallsOfOwnAllocator(llvm::Module &module) {
         call->removeFnAttr(llvm::Attribute::Builtin);
 }
 
+namespace {
+
+/// While it lives, the functions to skip are marked as those that no pass touches.
+class Exemptions {
+public:
+  Exemptions(llvm::Module &module, ArrayRef<std::string> names) {
+    for (const std::string &name : names) {
+      llvm::Function *function = module.getFunction(name);
+      if (!function || function->isDeclaration())
+        continue;
+      mark(*function, llvm::Attribute::OptimizeNone);
+      if (!function->hasFnAttribute(llvm::Attribute::AlwaysInline))
+        mark(*function, llvm::Attribute::NoInline);
+    }
+  }
+  Exemptions(const Exemptions &) = delete;
+  Exemptions &operator=(const Exemptions &) = delete;
+  ~Exemptions() {
+    for (auto &[function, kind] : marks)
+      if (function)
+        cast<llvm::Function>(function)->removeFnAttr(kind);
+  }
+
+private:
+  void mark(llvm::Function &function, llvm::Attribute::AttrKind kind) {
+    if (function.hasFnAttribute(kind))
+      return;
+    function.addFnAttr(kind);
+    marks.emplace_back(&function, kind);
+  }
+
+  std::vector<std::pair<llvm::WeakVH, llvm::Attribute::AttrKind>> marks;
+};
+
+} // namespace
+
 llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options) {
   if (!options.passes && options.level != Level::O0)
     keepCallsOfOwnAllocator(module);
+  Exemptions exemptions(module, options.skip);
   Program program(module);
   Runner runner(program, options);
   runner.lift();
@@ -36,11 +74,15 @@ llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options
       ++statistics.skipped[symbol.skipReason];
   }
 
-  if (options.passes)
+  if (options.passes) {
     for (const Pass *pass : *options.passes)
       runner.run(*pass);
-  else
+  } else {
     runLevel(runner);
+    for (const Pass &pass : allPasses())
+      if (pass.isLoaded)
+        runner.run(pass);
+  }
 
   for (const Symbol &symbol : program.symbols) {
     if (symbol.skipReason && !symbol.isRemoved)
@@ -50,6 +92,7 @@ llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options
           llvm::count_if(symbol.graph->all(), [&](Value node) { return isTaggedExit(*symbol.graph, node); });
   }
   runner.lower();
+  statistics.bisection = runner.recorder.bisection;
   if (llvm::Error error = runner.finish())
     return error;
   return statistics;

@@ -5,6 +5,7 @@
 
 #include <llvm/Support/Error.h>
 
+#include <functional>
 #include <map>
 #include <variant>
 
@@ -17,9 +18,12 @@ struct Pass {
 
   llvm::StringRef name, description;
   std::variant<OnLambda, OnGroup, OnProgram> run;
+  bool isLoaded = false; ///< It came through `registerPass`, and runs after a level's own passes.
 };
 
 ArrayRef<Pass> allPasses();
+/// Adds a pass, whose strings must outlive it. Not safe beside other threads; pointers to passes go stale.
+llvm::Error registerPass(Pass pass);
 /// The pass with this name, or an error that says there is none.
 llvm::Expected<const Pass *> findPass(llvm::StringRef name);
 /// Reads `a,b,c`, or `none`.
@@ -33,16 +37,38 @@ struct Options {
   std::optional<std::vector<const Pass *>> passes = std::nullopt;
   /// Passes that do not run, wherever the pipeline has them.
   std::vector<const Pass *> without = {};
+  /// Names of functions that are neither optimized nor inlined. Those that the module lacks are ignored.
+  std::vector<std::string> skip = {};
+  /// How many steps may be taken: passes begun, nodes folded and transformations made.
+  std::optional<uint64_t> bisectLimit = std::nullopt;
   uint64_t seed = 0;
   bool verifiesEach = false;
   /// Runs `shuffle` after each pass that changed a lambda, to show that no pass relies on the kept order.
   bool shufflesEach = false;
   bool timesPasses = false;
+  /// Reports each pass to LLVM's time profiler.
+  bool tracesPasses = false;
   bool countsExits = false;
   /// Names of passes, or `lift`, after which the graphs are printed.
   std::vector<std::string> printAfter = {};
   /// Where printed graphs and times go.
   llvm::raw_ostream *log = &llvm::errs();
+  /// What the report of a crash says about how to get it again.
+  std::string reproduction = {};
+  /// Sees each graph after `lift`, and after each pass that may have changed it.
+  std::function<void(llvm::StringRef pass, const Graph &)> afterPass = {};
+  std::function<void(Program &)> beforeLowering = {};
+};
+
+struct Step {
+  std::string pass, function = {}, what = {};
+  std::string place = {}; ///< `file:line:column`, if known.
+};
+
+/// Filled in only under a `bisectLimit`.
+struct Bisection {
+  uint64_t steps = 0;       ///< Those asked for, also past the limit.
+  std::optional<Step> last; ///< The one that reached the limit.
 };
 
 struct Statistics {
@@ -50,6 +76,7 @@ struct Statistics {
   uint64_t exits = 0;                             ///< Tagged exits left before lowering: none in the textbook form.
   std::map<std::string, uint64_t> skipped;        ///< By reason.
   std::vector<llvm::Function *> skippedFunctions; ///< Those that remain in the module.
+  Bisection bisection;
 };
 
 /// Optimizes a valid module in place. Fails only if `verifiesEach` finds a fault in Weir.

@@ -5,8 +5,8 @@
 
 namespace weir {
 
-ArrayRef<Pass> allPasses() {
-  static const std::array passes = {
+static std::vector<Pass> &registry() {
+  static std::vector<Pass> passes = {
       Pass{"simplify", "fold, number, forward loads, thread exits and drop dead nodes", simplify},
       Pass{"inline", "simplify, and inline the calls that the cost model picks", inlineCalls},
       Pass{"always-inline", "inline only always_inline callees, also into optnone functions", inlineMandatory},
@@ -44,6 +44,20 @@ ArrayRef<Pass> allPasses() {
       Pass{"shuffle", "put each region in a random order that its edges allow (see --seed)", shuffle},
   };
   return passes;
+}
+
+ArrayRef<Pass> allPasses() { return registry(); }
+
+llvm::Error registerPass(Pass pass) {
+  auto isPlain = [](char each) { return llvm::isAlnum(each) || each == '-' || each == '_'; };
+  if (pass.name.empty() || !llvm::all_of(pass.name, isPlain))
+    return llvm::createStringError("'" + pass.name + "' is no name for a pass: use letters, digits, '-' and '_'");
+  if (llvm::is_contained<llvm::StringRef>({"none", "lift", "lower"}, pass.name) ||
+      llvm::any_of(allPasses(), [&](const Pass &each) { return each.name == pass.name || each.run == pass.run; }))
+    return llvm::createStringError("there is already a pass '" + pass.name + "', or one with its function");
+  pass.isLoaded = true;
+  registry().push_back(pass);
+  return llvm::Error::success();
 }
 
 llvm::Expected<const Pass *> findPass(llvm::StringRef name) {

@@ -7,95 +7,118 @@
 #include "weir/view/print.h"
 
 #include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/TimeProfiler.h>
 
 namespace weir {
-namespace {
 
-template <typename Function> bool isAmong(ArrayRef<const Pass *> passes, Function function) {
-  return llvm::any_of(passes, [&](const Pass *pass) { return pass->run == decltype(pass->run)(function); });
+template <typename Function> static const Pass &entryOf(Function function) {
+  return *llvm::find_if(allPasses(), [&](const Pass &pass) { return pass.run == decltype(pass.run)(function); });
 }
 
-template <typename Function> llvm::StringRef nameOf(Function function) {
-  return llvm::find_if(allPasses(), [&](const Pass &pass) { return pass.run == decltype(pass.run)(function); })->name;
-}
-
-/// Tells, in a crash report, what was running.
-class CrashNote final : public llvm::PrettyStackTraceEntry {
+/// While it lives, a pass is timed, traced, and named in the report of a crash.
+class Runner::Activity final : public llvm::PrettyStackTraceEntry {
 public:
-  CrashNote(llvm::StringRef pass, const Symbol &lambda) : pass(pass), lambda(lambda) {}
+  Activity(Runner &runner, llvm::StringRef pass, const Symbol *lambda)
+      : options(runner.options), pass(pass), function(lambda ? lambda->global->getName() : ""),
+        timing(std::in_place, runner.timer(pass)) {
+    if (options.tracesPasses)
+      trace.emplace(("weir-" + pass).str(), function);
+  }
+
+  /// Stops the clocks. A crash while the result is checked is still the pass's.
+  void stop() {
+    trace.reset();
+    timing.reset();
+  }
+
   void print(llvm::raw_ostream &out) const override {
-    out << "Running Weir's pass '" << pass << "' on function '" << lambda.global->getName() << "'\n";
+    out << "Running Weir's pass '" << pass << "' on ";
+    (function.empty() ? out << "the module" : out << "function '" << function << "'") << '\n';
+    if (!options.reproduction.empty())
+      out << "\tTo reproduce: " << options.reproduction << '\n';
   }
 
 private:
-  llvm::StringRef pass;
-  const Symbol &lambda;
+  const Options &options;
+  llvm::StringRef pass, function;
+  std::optional<llvm::TimeRegion> timing;
+  std::optional<llvm::TimeTraceScope> trace;
 };
 
-} // namespace
-
 Runner::Runner(Program &program, const Options &options)
-    : workspace(program, options.level, options.seed), options(options) {}
+    : workspace(program, options.level, options.seed), recorder(program.context, options), options(options) {}
 
 llvm::Timer *Runner::timer(llvm::StringRef name) {
   return options.timesPasses ? &timers.try_emplace(name, name, name, timerGroup).first->second : nullptr;
 }
 
-void Runner::check(llvm::StringRef name, const Symbol &lambda) {
+bool Runner::permits(const Pass &pass, const Symbol *lambda) {
+  if (!fault.empty() || llvm::is_contained(options.without, &pass))
+    return false;
+  if (!workspace.program.context.journal)
+    return true;
+  recorder.begin(pass.name, lambda ? lambda->function() : nullptr);
+  // A program may not link without it.
+  return pass.run == decltype(pass.run)(inlineMandatory) || recorder.permitsPass();
+}
+
+void Runner::review(llvm::StringRef name, const Symbol &lambda) {
   if (options.verifiesEach && fault.empty())
     if (llvm::Error error = verify(*lambda.graph))
       fault = ("after '" + name + "': " + llvm::toString(std::move(error))).str();
+  if (options.afterPass && fault.empty())
+    options.afterPass(name, *lambda.graph);
 }
 
-void Runner::checkAll(llvm::StringRef name) {
+void Runner::reviewAll(llvm::StringRef name) {
   for (const Symbol &symbol : workspace.program.symbols)
     if (symbol.graph)
-      check(name, symbol);
+      review(name, symbol);
   if (llvm::is_contained(options.printAfter, name))
     print(*options.log << "; after " << name << '\n', workspace.program);
 }
 
 Progress Runner::run(Pass::OnLambda pass, Symbol &lambda) {
-  bool applies = lambda.isOptimizable() || (lambda.graph && pass == inlineMandatory);
-  if (!applies || !fault.empty() || isAmong(options.without, pass))
+  if (!lambda.isOptimizable() && !(lambda.graph && pass == inlineMandatory))
     return Progress::None;
-  llvm::StringRef name = nameOf(pass);
-  Progress progress = [&] {
-    CrashNote note(name, lambda);
-    llvm::TimeRegion timing(timer(name));
-    return pass(workspace, lambda);
-  }();
-  check(name, lambda);
-  if (llvm::is_contained(options.printAfter, name))
-    print(*options.log << "; after " << name << '\n', *lambda.graph);
+  const Pass &entry = entryOf(pass);
+  if (!permits(entry, &lambda))
+    return pass == inlineCalls ? run(inlineMandatory, lambda) : Progress::None;
+  Activity activity(*this, entry.name, &lambda);
+  Progress progress = pass(workspace, lambda);
+  activity.stop();
+  review(entry.name, lambda);
+  if (llvm::is_contained(options.printAfter, entry.name))
+    print(*options.log << "; after " << entry.name << '\n', *lambda.graph);
   if (options.shufflesEach && progress != Progress::None && pass != shuffle)
     run(shuffle, lambda);
   return progress;
 }
 
 void Runner::run(Pass::OnGroup pass, const Group &group) {
-  if (isAmong(options.without, pass))
+  const Pass &entry = entryOf(pass);
+  if (!permits(entry, nullptr))
     return;
-  llvm::StringRef name = nameOf(pass);
-  {
-    llvm::TimeRegion timing(timer(name));
-    pass(workspace, group);
+  Activity activity(*this, entry.name, group.members.front());
+  pass(workspace, group);
+  activity.stop();
+  for (const Symbol *lambda : group.members) {
+    if (!lambda->graph)
+      continue;
+    review(entry.name, *lambda);
+    if (llvm::is_contained(options.printAfter, entry.name))
+      print(*options.log << "; after " << entry.name << '\n', *lambda->graph);
   }
-  if (llvm::is_contained(options.printAfter, name))
-    for (const Symbol *lambda : group.members)
-      if (lambda->graph)
-        print(*options.log << "; after " << name << '\n', *lambda->graph);
 }
 
 void Runner::run(Pass::OnProgram pass) {
-  if (isAmong(options.without, pass))
+  const Pass &entry = entryOf(pass);
+  if (!permits(entry, nullptr))
     return;
-  llvm::StringRef name = nameOf(pass);
-  {
-    llvm::TimeRegion timing(timer(name));
-    pass(workspace);
-  }
-  checkAll(name);
+  Activity activity(*this, entry.name, nullptr);
+  pass(workspace);
+  activity.stop();
+  reviewAll(entry.name);
 }
 
 void Runner::run(const Pass &pass) {
@@ -117,17 +140,22 @@ void Runner::run(const Pass &pass) {
 }
 
 void Runner::lift() {
-  {
-    llvm::TimeRegion timing(timer("lift"));
-    weir::lift(workspace.program, {.simplifies = !options.passes && options.level != Level::O0});
-  }
-  checkAll("lift");
+  recorder.begin("lift", nullptr);
+  Activity activity(*this, "lift", nullptr);
+  weir::lift(workspace.program, {.simplifies = !options.passes && options.level != Level::O0});
+  activity.stop();
+  reviewAll("lift");
 }
 
 void Runner::lower() {
-  llvm::TimeRegion timing(timer("lower"));
-  if (fault.empty())
-    weir::lower(workspace.program);
+  if (!fault.empty())
+    return;
+  recorder.emitRemarks();
+  workspace.program.context.journal = nullptr;
+  if (options.beforeLowering)
+    options.beforeLowering(workspace.program);
+  Activity activity(*this, "lower", nullptr);
+  weir::lower(workspace.program);
 }
 
 llvm::Error Runner::finish() {

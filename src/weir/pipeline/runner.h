@@ -1,12 +1,12 @@
 #pragma once
 
-#include "weir/pipeline/pipeline.h"
+#include "weir/pipeline/recorder.h"
 
 #include <llvm/Support/Timer.h>
 
 namespace weir {
 
-/// Runs passes, with the timing, verifying and printing that the options ask for.
+/// Runs passes, with the timing, verifying, printing and bisecting that the options ask for.
 class Runner {
 public:
   Runner(Program &program, const Options &options);
@@ -23,11 +23,15 @@ public:
   llvm::Error finish();
 
   Workspace workspace;
+  Recorder recorder;
 
 private:
+  class Activity;
+
   llvm::Timer *timer(llvm::StringRef name);
-  void check(llvm::StringRef name, const Symbol &lambda);
-  void checkAll(llvm::StringRef name);
+  bool permits(const Pass &pass, const Symbol *lambda);
+  void review(llvm::StringRef name, const Symbol &lambda);
+  void reviewAll(llvm::StringRef name);
 
   const Options &options;
   llvm::TimerGroup timerGroup{"weir", "Weir's passes", /*PrintOnExit=*/false};

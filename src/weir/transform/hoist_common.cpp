@@ -119,7 +119,8 @@ private:
       }
     }
     if (hoisted.twins.size() < 2 || !llvm::is_contained(seen, graph.runOf(candidate)) ||
-        !wasReached(candidate, hoisted))
+        !wasReached(candidate, hoisted) ||
+        !permit({graph, candidate}, "hoisted {0} above the branch whose arms all have it"))
       return;
     for (Value twin : hoisted.twins)
       leaders[twin] = candidate;

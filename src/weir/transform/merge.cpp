@@ -32,7 +32,8 @@ public:
       sums[id.next()] = next;
     }
     findRepeatedStructures();
-    findEqualRegions();
+    if (repeats.empty())
+      findEqualRegions();
   }
 
   /// For a gamma or theta, an equal earlier one.
@@ -118,7 +119,7 @@ private:
         return seesSameMemory && graph.isInScope(graph.joinOf(other), id) && areEqual(graph.wholeOf(other), whole, 0) &&
                isClosed(whole);
       });
-      if (twin == candidates.end()) {
+      if (twin == candidates.end() || !permit({graph, id}, "replaced {0} by the results of an equal one")) {
         known.push_back(id);
         continue;
       }
@@ -156,7 +157,7 @@ private:
         return extent.last <= other && graph.outputs(other).size() == graph.outputs(label).size() &&
                areEqual(extent, graph.extentOf(other), 1 + graph.outputs(label).size());
       });
-      if (leader == tried.end()) {
+      if (leader == tried.end() || !permit({graph, label}, "merged {0} with an equal one")) {
         leaders.push_back(label);
         continue;
       }
@@ -223,8 +224,6 @@ Progress mergeEquals(Workspace &workspace, Symbol &lambda) {
   if (graph.isStraight() || callsReturnsTwice(graph))
     return Progress::None;
   Planner plan(graph);
-  if (!plan.repeats.empty())
-    plan.shared.clear();
   if (plan.repeats.empty() && plan.shared.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weir/analysis/analyses.h"
+#include "weir/graph/journal.h"
 #include "weir/graph/program.h"
 
 namespace weir {

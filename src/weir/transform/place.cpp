@@ -91,6 +91,8 @@ private:
                   llvm::count_if(graph.operands(id), isOperandKept) <= 1;
     if (!isCostly && !isFree && !isMuchRarer(best, home))
       return home;
+    if (!permit({graph, id}, "sank {0} to where it is used"))
+      return home;
     isMoved[id] = true;
     isWorthwhile |= sizeOf(graph, id) != 0;
     arrivals[best].push_back(id);

@@ -68,6 +68,8 @@ private:
       if (!supply.twin && (++missing > 1 || !mayCopy))
         return;
     }
+    if (!permit({graph, id}, "replaced {0} by what the paths to it have computed"))
+      return;
     supplied.insert(id);
     for (auto [end, supply] : llvm::zip(ends, found))
       supplies[end].push_back(supply);

@@ -94,6 +94,15 @@ bool Simplifier::decidesGamma(Value label, ArrayRef<Value> passed, unsigned budg
   return false;
 }
 
+/// Whether an exit passes a constant to the port that the next gamma chooses by. Only remarks ask.
+static bool plainlyDecides(const Graph &graph, Value exit) {
+  Value label = graph.targetOf(exit), gamma = graph.straightRun(label).last;
+  Value selector = graph.is(gamma, Op::If) || graph.is(gamma, Op::Switch) ? graph.operand(gamma, 0) : Value();
+  if (graph.is(selector, Op::ICmp) && graph.integer(graph.operand(selector, 1)))
+    selector = graph.operand(selector, 0);
+  return graph.outputs(label).contains(selector) && graph.integer(graph.passed(exit, selector));
+}
+
 /// Copies the run that an exit leads to, if that pays. Returns the node to go on with, or else the exit.
 Value Simplifier::threadOnce(Value exit) {
   Value label = source.targetOf(exit);
@@ -102,7 +111,8 @@ Value Simplifier::threadOnce(Value exit) {
   // A label that only hands its ports on is passed by.
   if (Value onward = source.immediateExit(label); onward && !source.is(source.targetOf(onward), Op::Theta) &&
                                                   !source.outputs(label).empty() &&
-                                                  source.outputs(source.targetOf(onward)).size() <= maxPortsPassedBy) {
+                                                  source.outputs(source.targetOf(onward)).size() <= maxPortsPassedBy &&
+                                                  permitQuietly({source, exit}, "led {0} past an empty label")) {
     for (auto [port, value] : llvm::zip(source.outputs(label), mapPayload(exit)))
       define(port, value);
     return onward;
@@ -110,7 +120,12 @@ Value Simplifier::threadOnce(Value exit) {
   SmallVector<Value, 8> passed;
   for (Value port : source.outputs(label))
     passed.push_back(peek(source.passed(exit, port)));
-  if (!decidesGamma(label, passed, maxThreadedSize))
+  if (!decidesGamma(label, passed, maxThreadedSize)) {
+    if (builder.context().journal && plainlyDecides(source, exit))
+      missed({source, exit}, "did not thread {0}: it decides a branch, but the code up to there is too costly to copy");
+    return exit;
+  }
+  if (!permit({source, exit}, "threaded {0} through the branch that it decides"))
     return exit;
   passed = mapPayload(exit);
   allowCopies(label);
@@ -168,7 +183,7 @@ bool Simplifier::flatten(Value gamma) {
       return false;
   }
   Value condition = builder.facts.refine(map(source.operand(gamma, 0)));
-  if (condition.isConstant())
+  if (condition.isConstant() || !permit({source, gamma}, "turned {0} into selects"))
     return false;
 
   for (NodeRange run : arms)
@@ -230,7 +245,8 @@ bool Simplifier::fuseLoopTests(Value first) {
           }))
         continue;
       std::optional<Bound> a = boundOf(source, first, 1 - i, theta), b = boundOf(source, second, 1 - j, theta);
-      if (!a || !b || a->counter != b->counter || a->predicate != b->predicate)
+      if (!a || !b || a->counter != b->counter || a->predicate != b->predicate ||
+          !permit({source, theta}, "fused two tests of {0}"))
         return false;
       for (Value node : between)
         Rewriter::visit(node);

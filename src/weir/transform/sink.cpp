@@ -178,7 +178,10 @@ private:
         tails.inputs = inputs;
       }
     }
-    if (best > 0)
+    if (best <= 0 && !rows.empty())
+      missed({graph, rows[0].nodes.members[0]},
+             "did not sink {0} below its branch: what differs between the arms costs more than it saves");
+    if (best > 0 && permit({graph, rows[0].nodes.members[0]}, "sank {0} below the branch whose arms end alike"))
       groups.push_back(std::move(tails));
   }
 

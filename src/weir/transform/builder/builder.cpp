@@ -3,6 +3,7 @@
 
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
+#include "weir/graph/journal.h"
 #include "weir/transform/builder/fold/fold.h"
 
 namespace weir {
@@ -32,8 +33,9 @@ Value Builder::add(Node node, ArrayRef<Value> given) {
   }
   for (Value &operand : operands)
     operand = facts.refine(operand);
-  if (Folded folded = fold(*this, node, operands))
-    return *folded;
+  if (permitQuietly({draft, node, operands}, "applied the folding rules to {0}"))
+    if (Folded folded = fold(*this, node, operands))
+      return *folded;
 
   node.effects = effectsOf(draft, node, operands);
   if (node.op == Op::Load || node.op == Op::Store) {

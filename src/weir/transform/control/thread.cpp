@@ -179,7 +179,8 @@ Progress specializeStates(Workspace &workspace, Symbol &lambda) {
   llvm::DenseMap<Value, Machine> machines;
   uint32_t allowance = 0;
   for (Value id = Graph::entry; id != graph.all().last; id = id.next())
-    if (std::optional<Machine> machine = graph.is(id, Op::Theta) ? findMachine(graph, tracer, id) : std::nullopt) {
+    if (std::optional<Machine> machine = graph.is(id, Op::Theta) ? findMachine(graph, tracer, id) : std::nullopt;
+        machine && permitQuietly({graph, id}, "tried to thread the states of {0}")) {
       allowance += machine->size * growthPercent / 100 + freeGrowth;
       machines[id] = *machine;
       id = graph.region(id).last;
@@ -189,11 +190,19 @@ Progress specializeStates(Workspace &workspace, Symbol &lambda) {
   Builder builder(graph, workspace.analyses);
   Specializer specializer(graph, builder, machines);
   Graph specialized = specializer.rewrite();
-  if (specializer.hasTooManyStates)
+  if (specializer.hasTooManyStates) {
+    overBudget(graph, maxStates, "states of a loop");
     return Progress::None;
-  Graph result = threadToTheEnd(workspace, specialized);
-  if (totalSize(result) > totalSize(graph) + allowance)
+  }
+  Graph result = [&] {
+    Unreported tentative(graph.context());
+    return threadToTheEnd(workspace, specialized);
+  }();
+  if (exceeds(graph, totalSize(result), totalSize(graph) + allowance, "instructions after threading"))
     return Progress::None;
+  for (Value id : graph.all())
+    if (machines.contains(id))
+      remark({graph, id}, "threaded {0}, giving each of its states a copy of the body");
   lambda.setGraph(std::move(result));
   return Progress::Open;
 }

@@ -52,6 +52,13 @@ InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
   return summary;
 }
 
+static Subject subjectOf(const CallSite &site) { return {site.caller, site.node, site.operands}; }
+
+static bool refuse(const CallSite &site, const char *reason) {
+  missed(subjectOf(site), reason);
+  return false;
+}
+
 static bool canSubstitute(const CallSite &site, const llvm::Function &caller, const llvm::Function &callee) {
   const CallShape &shape = site.node.call();
   return &caller != &callee && !site.node.isMustTail() && shape.bundles.empty() &&
@@ -116,11 +123,11 @@ float InlinePolicy::growthForSpeed(const CallSite &site, const Symbol &callee, c
 
 bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, const Summary &summary) const {
   const llvm::Function &caller = site.caller.function(), &function = *callee.function();
-  if (site.callerSize > maxCallerNodes)
+  if (exceeds(subjectOf(site), site.callerSize, maxCallerNodes, "nodes in a caller"))
     return false;
   if (summary.frameBytes > maxRecursiveFrameBytes &&
       llvm::is_contained(workspace.program.symbolOf(&caller)->references, workspace.program.symbolOf(&caller)))
-    return false;
+    return refuse(site, "did not inline {0}: its frame is too large for a recursive caller");
 
   float growth = growthForSpeed(site, callee, summary);
   // Once all its calls are inlined the callee goes, so each may count its share of that.
@@ -130,28 +137,46 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, cons
                  ? growth + (function.hasLocalLinkage() ? maxMovedSize : maxMovedSharedSize)
                  : std::max(growth * (1 + 1.5F / (uses - 1)), (float(summary.size) + frameSize) / uses - 1);
   }
-  return growsAtMost(*callee.graph, site, int(growth));
+  return growsAtMost(*callee.graph, site, int(growth)) ||
+         refuse(site, "did not inline {0}: it is too large for how often the call is expected to run");
+}
+
+bool InlinePolicy::accepts(const CallSite &site, const CallView &call, const Symbol &callee, bool onlyMandatory) {
+  llvm::Function &caller = site.caller.function(), &function = *callee.function();
+  bool isMandatory = call.has(Attribute::AlwaysInline);
+  if (!isMandatory && onlyMandatory)
+    return false;
+  if (!callee.graph)
+    return refuse(site, "did not inline {0}: Weir cannot lift it");
+  if (isMandatory ? call.siteHas(Attribute::NoInline) : call.has(Attribute::NoInline))
+    return refuse(site, "did not inline {0}: it is marked noinline");
+  if (!isMandatory && function.isInterposable())
+    return refuse(site, "did not inline {0}: the linker may replace its definition");
+  auto known = summaries.find(&callee);
+  if (known == summaries.end() && !isMandatory)
+    return refuse(site, "did not inline {0}: it is in a cycle of calls with '{1}'");
+  Summary summary = known != summaries.end() ? known->second : summarize(callee);
+  if (!summary.isPossible)
+    return refuse(site,
+                  "did not inline {0}: it calls itself or setjmp, has variable arguments or takes a label's address");
+  if (!canSubstitute(site, caller, function))
+    return refuse(site, "did not inline {0}: its calling convention or way of unwinding does not suit '{1}'");
+  if (!isMandatory && !summary.isAdvisable)
+    return refuse(site, "did not inline {0}: it has a dynamic alloca, or a musttail or noduplicate call");
+  if (!isMandatory && !isWorthwhile(site, callee, summary))
+    return false;
+  if (!mergeAttributes(caller, function, isMandatory))
+    return refuse(site, "did not inline {0}: its target features or attributes differ from those of '{1}'");
+  if (isMandatory)
+    remark(subjectOf(site), "inlined {0} into '{1}', as always_inline asks");
+  return isMandatory || permit(subjectOf(site), "inlined {0} into '{1}'");
 }
 
 Symbol *InlinePolicy::choose(const CallSite &site, bool onlyMandatory) {
   CallView call(site.caller, site.node, site.operands);
   llvm::Function *function = call.callee();
   Symbol *callee = function && !function->isDeclaration() ? workspace.program.symbolOf(function) : nullptr;
-  if (!callee || !callee->graph || call.siteHas(Attribute::NoInline))
-    return nullptr;
-  bool isMandatory = call.has(Attribute::AlwaysInline);
-  if (!isMandatory && (onlyMandatory || call.has(Attribute::NoInline) || function->isInterposable()))
-    return nullptr;
-  auto known = summaries.find(callee);
-  if (known == summaries.end() && !isMandatory)
-    return nullptr;
-  Summary summary = known != summaries.end() ? known->second : summarize(*callee);
-  llvm::Function &caller = site.caller.function();
-  if (!summary.isPossible || !canSubstitute(site, caller, *function))
-    return nullptr;
-  if (!isMandatory && (!summary.isAdvisable || !isWorthwhile(site, *callee, summary)))
-    return nullptr;
-  return mergeAttributes(caller, *function, isMandatory) ? callee : nullptr;
+  return callee && accepts(site, call, *callee, onlyMandatory) ? callee : nullptr;
 }
 
 } // namespace weir

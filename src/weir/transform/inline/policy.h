@@ -39,6 +39,7 @@ private:
   };
 
   static Summary summarize(const Symbol &lambda);
+  bool accepts(const CallSite &site, const CallView &call, const Symbol &callee, bool onlyMandatory);
   float growthForSpeed(const CallSite &site, const Symbol &callee, const Summary &summary) const;
   bool isWorthwhile(const CallSite &site, const Symbol &callee, const Summary &summary) const;
   bool mergeAttributes(llvm::Function &caller, const llvm::Function &callee, bool isMandatory);

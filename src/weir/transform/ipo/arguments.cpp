@@ -106,6 +106,8 @@ void propagateArguments(Workspace &workspace) {
               argument = given->second[(*caller->graph)[argument].detail];
         agreement.meet(*caller->graph, arguments);
       }
+      if (agreement.isTrivial() || !permit(*lambda->graph, "gave {0} the arguments on which its callers agree"))
+        continue;
       while (!agreement.isTrivial()) {
         Builder builder(*lambda->graph, workspace.analyses);
         Substituter substituter(*lambda->graph, builder, agreement);
@@ -127,7 +129,8 @@ void propagateResults(Workspace &workspace, const Group &group) {
   auto &results = workspace.analyses.results;
   for (Symbol *lambda : group.members) {
     if (!lambda->isOptimizable() || !lambda->global->hasExactDefinition() ||
-        lambda->function()->hasFnAttribute(llvm::Attribute::Naked))
+        lambda->function()->hasFnAttribute(llvm::Attribute::Naked) ||
+        !permitQuietly(*lambda->graph, "sought a constant result of {0}"))
       continue;
     const Graph &graph = *lambda->graph;
     if (Value result = constantResult(graph, /*isGuess=*/false)) {

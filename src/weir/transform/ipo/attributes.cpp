@@ -143,7 +143,10 @@ bool isKnowable(const Symbol *lambda) {
 } // namespace
 
 void inferAttributes(Workspace &workspace, const Group &group) {
-  SmallVector<Symbol *, 4> members(llvm::make_filter_range(group.members, isKnowable));
+  SmallVector<Symbol *, 4> members;
+  for (Symbol *member : group.members)
+    if (isKnowable(member) && permitQuietly(*member->graph, "inferred the attributes of {0}"))
+      members.push_back(member);
   llvm::SmallPtrSet<llvm::GlobalValue *, 4> functions;
   for (Symbol *member : members)
     functions.insert(member->global);

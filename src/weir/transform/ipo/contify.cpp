@@ -201,7 +201,7 @@ void contify(Workspace &workspace, const Group &group) {
     bool loops = llvm::any_of(members, [&](const auto &entry) {
       return llvm::any_of(entry.second.tailCalls, [&](const auto &call) { return call.second == function; });
     });
-    if (!loops)
+    if (!loops || !permit(*first.lambda->graph, "turned the tail recursion of {0} into a loop"))
       continue;
     merge(workspace, members, *first.lambda);
     first.tailCalls.clear();

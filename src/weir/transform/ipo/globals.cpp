@@ -7,7 +7,8 @@ namespace weir {
 void refineGlobals(Workspace &workspace) {
   workspace.analyses.globals.analyze(workspace.program);
   for (llvm::GlobalVariable &global : workspace.program.context.module.globals())
-    if (workspace.analyses.globals.isNeverWritten(&global))
+    if (workspace.analyses.globals.isNeverWritten(&global) &&
+        permitQuietly({workspace.program.context, global}, "made {0} constant"))
       global.setConstant(true);
 }
 

@@ -127,6 +127,8 @@ void shrinkSignatures(Workspace &workspace) {
         change.kept.push_back((*lambda.graph)[parameter].detail);
     if (!change.dropsResult && change.kept.size() == lambda.function()->arg_size())
       continue;
+    if (!permit(*lambda.graph, "dropped the unused parameters or result of {0}"))
+      continue;
     change.fresh = redeclare(*lambda.function(), change);
     changes[lambda.function()] = change;
     affected.insert(&lambda);

@@ -133,7 +133,8 @@ Progress closeCountedLoops(Workspace &workspace, Symbol &lambda) {
     return Progress::None;
   llvm::DenseMap<Value, Count> counts;
   for (Value id : graph.all())
-    if (std::optional<Count> count = graph.is(id, Op::Theta) ? countOf(graph, id) : std::nullopt)
+    if (std::optional<Count> count = graph.is(id, Op::Theta) ? countOf(graph, id) : std::nullopt;
+        count && permit({graph, id}, "replaced {0} by its last values"))
       counts.try_emplace(id, *count);
   if (counts.empty())
     return Progress::None;

@@ -126,8 +126,9 @@ Progress defer(Workspace &workspace, Symbol &lambda) {
       continue;
     for (Value port : graph.outputs(label))
       for (Value argument : graph.outputs(label))
-        if (Matcher matcher(graph, port, argument);
-            argument != port && !plan.contains(argument) && matcher.matches(uses))
+        if (Matcher matcher(graph, port, argument); argument != port && !plan.contains(argument) &&
+                                                    matcher.matches(uses) &&
+                                                    permit({graph, matcher.result.twins[0]}, "sank {0} out of a loop"))
           plan.try_emplace(port, matcher.result);
   }
   if (plan.empty())

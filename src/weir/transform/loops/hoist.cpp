@@ -53,7 +53,7 @@ private:
     ArrayRef<Value> inside(first, std::lower_bound(first, writers.end(), graph.region(theta).last));
     if (inside.empty() || graph[node].metadata(llvm::LLVMContext::MD_invariant_load))
       return false;
-    if (!graph.is(node, Op::Load) || inside.size() > maxWriters)
+    if (!graph.is(node, Op::Load) || exceeds({graph, node}, inside.size(), maxWriters, "writers in a loop"))
       return true;
     Access access = Access::of(graph, node);
     access.crossesIterations = true;
@@ -67,8 +67,15 @@ private:
       if (!llvm::all_of(graph.operands(node), [&](Value operand) { return isDefinedOutside(operand, theta); }))
         break;
       bool isSpeculated = guard && guard != theta;
-      if ((isSpeculated && !guards.isSafeAt(node, theta)) ||
-          ((graph[node].effects & effect::Reads) && readsWhatIsWritten(node, theta)))
+      if (isSpeculated && !guards.isSafeAt(node, theta)) {
+        missed({graph, node}, "did not hoist {0}: it may trap, and the loop may not reach it");
+        break;
+      }
+      if ((graph[node].effects & effect::Reads) && readsWhatIsWritten(node, theta)) {
+        missed({graph, node}, "did not hoist {0}: the loop may write what it reads");
+        break;
+      }
+      if (!permit({graph, node}, "hoisted {0} out of a loop"))
         break;
       motion = {theta, motion.dropsClaims || isSpeculated};
       guard = guard ? graph.states(theta).guard : Value();

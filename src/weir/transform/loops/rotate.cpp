@@ -36,7 +36,7 @@ std::optional<Test> findTest(const Graph &graph, Value theta) {
   unsigned size = 0;
   for (Value node : run) {
     size += sizeOf(graph, node);
-    if (size > maxTestSize || !isCopyable(graph, node))
+    if (exceeds({graph, theta}, size, maxTestSize, "instructions in a loop's test") || !isCopyable(graph, node))
       return std::nullopt;
   }
   SmallVector<Value, 2> arms = graph.arms(run.last);
@@ -111,7 +111,7 @@ Progress rotate(Workspace &workspace, Symbol &lambda) {
   llvm::DenseMap<Value, Test> tests;
   for (Value node : graph.all())
     if (graph.is(node, Op::Theta))
-      if (std::optional<Test> test = findTest(graph, node))
+      if (std::optional<Test> test = findTest(graph, node); test && permit({graph, node}, "rotated {0}"))
         tests[node] = *test;
   if (tests.empty())
     return Progress::None;

@@ -22,7 +22,9 @@ public:
       else if (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl)
         derive(id);
       else if (const Derived *narrow = extendedBy(id);
-               narrow && graph.layout().isLegalInteger(graph[id].type->getIntegerBitWidth()))
+               narrow && graph.layout().isLegalInteger(graph[id].type->getIntegerBitWidth()) &&
+               !wideTypes.contains(narrow->counter) &&
+               permit({graph, graph.runOf(narrow->counter)}, "widened a counter of {0}"))
         wideTypes.try_emplace(narrow->counter, graph[id].type);
     }
   }

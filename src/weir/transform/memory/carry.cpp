@@ -42,7 +42,7 @@ public:
     }
     for (Value theta : thetas) {
       ArrayRef<Value> inside(llvm::lower_bound(accesses, theta), llvm::lower_bound(accesses, graph.region(theta).last));
-      if (inside.size() <= maxAccesses)
+      if (!exceeds({graph, theta}, inside.size(), maxAccesses, "memory accesses in a loop"))
         for (Value id : inside)
           if (graph.is(id, Op::Store) && !plan.cellsAt.contains(id))
             tryCell(theta, id, inside);
@@ -79,21 +79,24 @@ private:
     for (Value id : inside)
       if (!llvm::binary_search(members, id) && (aliases->mayAccess(id, access, llvm::ModRefInfo::ModRef) ||
                                                 ((graph[id].effects & effect::MayNotReturn) && !isPrivate)))
-        return;
+        return missed({graph, store}, "did not sink {0} out of its loop: something else there may see that memory");
     if (!isPrivate && !mustProgress(graph.function(), graph[theta].loop()))
       return;
     bool isOwnSlot = isPrivate && graph.is(access.object, Op::Slot);
     if (!isCertain && !guards.isAccessibleAt(access, cell.align, /*writes=*/!isOwnSlot, theta))
-      return;
+      return missed({graph, store}, "did not sink {0} out of its loop: the loop may not reach it");
     SmallVector<Value, 4> exits;
     size_t size = 0;
     for (Value id : graph.region(theta)) {
       size += graph.is(id, Op::Debug) ? 0 : 1;
       if (graph.is(id, Op::Exit) && !graph.region(theta).contains(graph.targetOf(id)))
         exits.push_back(id);
-      if (exits.size() > maxExits || size > maxNodes)
+      if (exceeds({graph, store}, exits.size(), maxExits, "ways out of a loop") ||
+          exceeds({graph, store}, size, maxNodes, "nodes in a loop"))
         return;
     }
+    if (!permit({graph, store}, "sank {0} out of its loop, which keeps the location in a value"))
+      return;
     for (Value id : llvm::concat<Value>(members, exits))
       plan.cellsAt[id].push_back(plan.cells.size());
     plan.cellsAt[theta].push_back(plan.cells.size());

@@ -44,9 +44,10 @@ public:
   /// Each load gets a fresh allowance of steps.
   void refill() { fuel = stepsPerSearch; }
   bool spend() { return --fuel >= 0; }
+  bool isSpent() const { return fuel < 0; }
+  static constexpr int stepsPerSearch = 160;
 
 private:
-  static constexpr int stepsPerSearch = 160;
   std::optional<Witness> witnessAt(Value id, const Access &access, Type *type) const;
   std::optional<Witness> searchChoices(Value point, const Access &access, Type *type);
   bool isRuledOut(Value end, const Access &access, const PathCondition &condition) const;

@@ -62,6 +62,8 @@ public:
     return true;
   }
 
+  bool isSpent() const { return fuel < 0; }
+
 private:
   bool mayEnter(Value theta, Value from, Access &access) const {
     access.crossesIterations = true;
@@ -149,8 +151,11 @@ Progress removeDeadStores(Workspace &workspace, Symbol &lambda) {
   NodeMap<bool> isDead(graph.size(), false);
   bool foundAny = false;
   for (Value id : graph.all())
-    if (std::optional<Access> access = finder.writtenBy(id))
-      foundAny |= isDead[id] = finder.isDead(id, *access);
+    if (std::optional<Access> access = finder.writtenBy(id)) {
+      foundAny |= isDead[id] = finder.isDead(id, *access) && permit({graph, id}, "removed {0}, which nothing reads");
+      if (finder.isSpent())
+        overBudget({graph, id}, stepsPerStore, "steps for a store");
+    }
   if (!foundAny)
     return Progress::None;
   Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);

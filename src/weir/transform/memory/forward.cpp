@@ -35,7 +35,8 @@ public:
     for (Value id : graph.all()) {
       const Node &node = graph[id];
       finder.refill();
-      if (node.op == Op::Load && (node.effects & effect::Reads) && aliases.isConstant(graph.operand(id, 0)))
+      if (node.op == Op::Load && (node.effects & effect::Reads) && aliases.isConstant(graph.operand(id, 0)) &&
+          permitQuietly({graph, id}, "found that {0} reads constant memory"))
         plan.constant.insert(id);
       else if (node.op == Op::Load)
         planLoad(id);
@@ -45,6 +46,8 @@ public:
         planFill(id, Access::ofTransfer(graph, id, 0), graph.operand(id, 1));
       else if (node.op == Op::Call && !(node.effects & effect::Io) && CallView(graph, id).isCopy())
         planCopy(id);
+      if (finder.isSpent() && !plan.supplied.contains(id))
+        overBudget({graph, id}, ContentFinder::stepsPerSearch, "steps for a load");
     }
     return std::move(plan);
   }
@@ -55,6 +58,8 @@ private:
            finder.isUnwrittenBetween(witness.node, reader, Access::ofTransfer(graph, witness.node, 1));
   }
 
+  bool permitsReplacing(Value load) const { return permit({graph, load}, "replaced {0} by what is known to be there"); }
+
   void planFill(Value id, Access access, Value value) {
     bool isClear = false;
     // Without its type tag: the store may be what gives the bytes that type.
@@ -62,19 +67,21 @@ private:
     std::optional<Witness> witness =
         finder.mayHaveWitness(id, access) ? finder.searchRun(id, access, nullptr, isClear) : std::nullopt;
     Value byte = witness && witness->kind == Kind::Fill ? graph.operand(witness->node, 1) : Value();
-    if (witness && (byte == value || (graph.isZero(value) && (witness->kind == Kind::Zero || graph.isZero(byte)))))
+    if (witness && (byte == value || (graph.isZero(value) && (witness->kind == Kind::Zero || graph.isZero(byte)))) &&
+        permit({graph, id}, "removed {0}, which writes what is there"))
       plan.dropped.insert(id);
   }
 
   void planCopy(Value id) {
     bool isClear = false;
     std::optional<Witness> witness = finder.searchRun(id, Access::ofTransfer(graph, id, 1), nullptr, isClear);
-    if (witness && witness->kind == Kind::Undefined)
+    if (!witness || !permitQuietly({graph, id}, "looked through {0} at what it copies"))
+      return;
+    if (witness->kind == Kind::Undefined)
       plan.dropped.insert(id);
-    else if (witness &&
-             (witness->kind == Kind::Fill ||
-              (witness->kind == Kind::Copy && isUsable(*witness, id) &&
-               !aliases.mayAlias(Access::ofTransfer(graph, id, 0), Access::ofTransfer(graph, witness->node, 1)))))
+    else if (witness->kind == Kind::Fill ||
+             (witness->kind == Kind::Copy && isUsable(*witness, id) &&
+              !aliases.mayAlias(Access::ofTransfer(graph, id, 0), Access::ofTransfer(graph, witness->node, 1))))
       plan.nearby.try_emplace(id, *witness);
   }
 
@@ -88,9 +95,9 @@ private:
     ContentFinder::Findings findings;
     for (bool isClear = true;;) {
       std::optional<Witness> witness = finder.searchRun(point, access, type, isClear);
-      if (witness && point == load && isUsable(*witness, load))
+      if (witness && point == load && isUsable(*witness, load) && permitsReplacing(load))
         plan.nearby.try_emplace(load, *witness);
-      else if (witness && witness->kind != Kind::Copy)
+      else if (witness && witness->kind != Kind::Copy && permitsReplacing(load))
         supply(load, {{point, *witness}});
       label = graph.runOf(point);
       if (!isClear || !finder.spend())
@@ -127,8 +134,11 @@ private:
       bool isPassed = llvm::any_of(findings.visited, [&](const auto &visit) { return visit.first == missing; });
       if (!isCertain || isPassed || !isAtHand(missingAddress->base) || !isAtHand(missingAddress->index))
         return;
-      plan.supplies[missing].push_back({load, std::nullopt, missingAddress});
     }
+    if (!permitsReplacing(load))
+      return;
+    if (missing)
+      plan.supplies[missing].push_back({load, std::nullopt, missingAddress});
     supply(load, findings.witnesses);
   }
 

@@ -30,6 +30,13 @@ public:
           allocation.bytes && *allocation.bytes <= maxSlotBytes && (allocation.isZeroed || allocation.isUninitialized))
         stacked |= PointsTo::bitOf(i) & candidates & observed;
     keepThoseThatMustStay();
+    // They go together, since a pointer may be in several.
+    if ((dead | stacked) != 0 && !permitQuietly(graph, "dissolved the private objects of {0}"))
+      dead = stacked = 0;
+    for (auto [i, object] : llvm::enumerate(pointsTo.objects()))
+      if (PointsTo::bitOf(i) & (dead | stacked))
+        remark({graph, object},
+               PointsTo::bitOf(i) & dead ? "removed {0}: nothing reads that memory" : "replaced {0} by a slot");
   }
 
   /// The pointer through which a node only changes or releases memory.

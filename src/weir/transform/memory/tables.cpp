@@ -32,7 +32,10 @@ public:
         for (auto [position, operand] : llvm::enumerate(graph.operands(id)))
           if (auto *table = tables.find(uses.rootOf(operand)); table != tables.end() && table->second.isPossible)
             table->second.isPossible = visit(id, position, table->first, table->second);
-    tables.remove_if([](const auto &entry) { return !entry.second.isPossible || entry.second.parts.empty(); });
+    tables.remove_if([&](const auto &entry) {
+      return !entry.second.isPossible || entry.second.parts.empty() ||
+             !permit({graph, entry.first}, "turned {0} into constant memory");
+    });
   }
 
   llvm::SmallMapVector<Value, Table, 4> tables;

@@ -3,6 +3,7 @@
 #include "weir/transform/promote/plan.h"
 
 #include "weir/graph/call.h"
+#include "weir/graph/journal.h"
 #include "weir/transform/builder/bytes.h"
 
 namespace weir {
@@ -33,10 +34,7 @@ public:
     budget -= std::min(budget - minBudget, portOperands);
     for (auto [index, slot] : llvm::enumerate(slots)) {
       SmallVector<Piece, 2> &pieces = plan.pieces[index];
-      if (!slot.escapes && !slot.isRead)
-        pieces.push_back({0, slot.size, Piece::Fate::Unused});
-      else if (slot.escapes || slot.isIndexed || !cut(slot, graph[graph.slots()[index]].elementType(), pieces) ||
-               !fitsBudget(slot, index))
+      if (!takeApart(slot, index, pieces) || !permit({graph, graph.slots()[index]}, "promoted {0} to values"))
         pieces.clear();
       plan.isEmpty &= pieces.empty();
     }
@@ -51,7 +49,7 @@ private:
   };
   struct Slot {
     uint64_t size = 0;
-    bool escapes = false, isIndexed = false, isRead = false;
+    bool escapes = false, isIndexed = false, isRead = false, hasTooManySlices = false;
     SmallVector<Slice, 4> slices;
     SmallVector<Value, 4> writers;
     Value firstAccess, lastAccess;
@@ -60,6 +58,25 @@ private:
     PromotionPlan::Position to, from;
     uint64_t bytes;
   };
+
+  bool takeApart(const Slot &slot, uint32_t index, SmallVectorImpl<Piece> &pieces) {
+    Value id = graph.slots()[index];
+    if (!slot.escapes && !slot.isRead) {
+      pieces.push_back({0, slot.size, Piece::Fate::Unused});
+      return true;
+    }
+    if (slot.escapes)
+      missed({graph, id}, "did not promote {0}: its address escapes");
+    else if (slot.hasTooManySlices)
+      overBudget({graph, id}, maxSlices, "ways to access a slot");
+    else if (slot.isIndexed)
+      missed({graph, id}, "did not promote {0}: an access to it has no constant offset and size");
+    else if (!cut(slot, graph[id].elementType(), pieces))
+      missed({graph, id}, "did not promote {0}: no type suits all accesses to it");
+    else
+      return fitsBudget(slot, index);
+    return false;
+  }
 
   PromotionPlan::Position positionOf(Value pointer) const {
     return pointer.isNode() ? plan.positions[pointer] : PromotionPlan::Position();
@@ -170,7 +187,7 @@ private:
       }
     }
     slot.slices.truncate(kept);
-    slot.isIndexed = kept > maxSlices;
+    slot.isIndexed = slot.hasTooManySlices = kept > maxSlices;
   }
 
   /// Cuts both ends of each copy alike, so that it becomes moves of values. Returns whether anything changed.
@@ -270,7 +287,7 @@ private:
         if (holdsAll)
           break;
       }
-    bool fits = cost <= budget;
+    bool fits = !exceeds({graph, graph.slots()[index]}, cost, budget, "operands of new ports");
     // A slot that does not fit pays too, so that trying cannot be quadratic.
     budget -= fits ? cost : budget / 2;
     return fits;

@@ -55,7 +55,7 @@ Optimist::Optimist(const Graph &source, Builder &builder) : Simplifier(source, b
       open.pop_back();
     if (source.is(id, Op::Theta))
       open.push_back(id);
-    hasGivenUp |= open.size() > maxNesting;
+    hasGivenUp = hasGivenUp || exceeds({source, id}, open.size(), maxNesting, "nested loops");
   }
   open.clear();
 }
@@ -264,8 +264,9 @@ void Optimist::visitLabel(Value label) {
   Value theta = open.pop_back_val();
   if (hasGivenUp || !loops[theta].hasFailed)
     return Simplifier::visitLabel(label);
-  if (builder.codeSize() > (builder.analyses.isThorough ? maxGrowthThorough * source.codeSize() + freeNodesThorough
-                                                        : maxGrowth * source.codeSize() + freeNodes)) {
+  uint32_t budget = builder.analyses.isThorough ? maxGrowthThorough * source.codeSize() + freeNodesThorough
+                                                : maxGrowth * source.codeSize() + freeNodes;
+  if (exceeds({source, theta}, builder.codeSize(), budget, "nodes built in attempts")) {
     hasGivenUp = true;
     theta = open.empty() ? theta : open.front();
     open.clear();

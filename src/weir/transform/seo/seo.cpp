@@ -66,6 +66,7 @@ Progress optimizeSymbolically(Workspace &workspace, Symbol &lambda) {
 }
 
 void boundGlobals(Workspace &workspace) {
+  Unreported onlyAnalysis(workspace.program.context);
   struct Candidate {
     bool isPossible = true;
     SmallVector<const Graph *, 2> writers = {};
