@@ -16,12 +16,19 @@ set_target_properties(weir PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 add_executable(weir-opt tools/weir-opt.cpp)
 target_link_libraries(weir-opt PRIVATE weir)
 
+# ccache knows a compiler by its file, so the drivers must change whenever the plugin does.
+add_custom_command(OUTPUT digest.c DEPENDS weir tools/digest.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DPLUGIN=$<TARGET_FILE:weir> -DOUTPUT=digest.c
+                           -P ${CMAKE_CURRENT_SOURCE_DIR}/tools/digest.cmake)
+add_library(weir-digest OBJECT digest.c)
+
 function(add_driver target name clang)
   add_executable(${target} tools/weir-cc.cpp)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
-  target_compile_definitions(${target} PRIVATE WEIR_DRIVER="${name}" WEIR_CLANG="${clang}")
+  target_compile_definitions(${target} PRIVATE WEIR_DRIVER="${name}" WEIR_CLANG="${clang}-${LLVM_VERSION_MAJOR}"
+                             WEIR_LLVM="${LLVM_VERSION_MAJOR}" WEIR_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
-  add_dependencies(${target} weir)
+  target_link_libraries(${target} PRIVATE weir-digest)
 endfunction()
-add_driver(weir-cc weir-cc clang-22)
-add_driver(weir-cxx weir-c++ clang++-22)
+add_driver(weir-cc weir-cc clang)
+add_driver(weir-cxx weir-c++ clang++)

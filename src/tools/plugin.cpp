@@ -3,20 +3,26 @@
 // Whatever else clang puts there, such as instrumentation and coroutine lowering, still runs.
 #include "weir/pipeline/pipeline.h"
 
+#include <llvm-c/Core.h>
 #include <llvm/ADT/Any.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <dlfcn.h>
 
 namespace weir {
 namespace {
 
+using llvm::ModulePassManager, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase;
+
 /// Decides which of LLVM's passes still run in one pipeline.
 class Gate {
 public:
-  bool allows(llvm::StringRef pass, const llvm::Any &unit) const {
+  bool allows(llvm::StringRef pass, const llvm::Any &unit) {
     static const llvm::StringSet<> replaced = {"InferFunctionAttrsPass",
                                                "SimplifyCFGPass",
                                                "SROAPass",
@@ -29,12 +35,19 @@ public:
                                                "InstCombinePass",
                                                "DeadArgumentEliminationPass",
                                                "GlobalDCEPass"};
-    if (!isSimplifying)
+    if (postponed && isProfiling(pass))
+      isSimplifying = true;
+    if (!isSimplifying || guests.contains(pass))
       return true;
     // The inliner's walk also holds the passes that simplify each function and split coroutines.
-    if (pass == "ModuleInlinerWrapperPass")
-      return hasSkipped;
-    if (const auto *function = llvm::any_cast<const llvm::Function *>(&unit); function && hasSkipped)
+    if (pass == "ModuleInlinerWrapperPass") {
+      if (postponed)
+        std::exchange(postponed, nullptr)();
+      return walks();
+    }
+    if (pass == "DevirtSCCRepeatedPass" && !guests.empty())
+      return true;
+    if (const auto *function = llvm::any_cast<const llvm::Function *>(&unit); function && walks())
       return !finished.contains((*function)->getName());
     if (const auto *loop = llvm::any_cast<const llvm::Loop *>(&unit))
       return !finished.contains((*loop)->getHeader()->getParent()->getName());
@@ -48,7 +61,7 @@ public:
   void noteSkipped(const llvm::Module &module, ArrayRef<llvm::Function *> skipped) {
     hasSkipped = !skipped.empty();
     finished.clear();
-    if (!hasSkipped)
+    if (!walks())
       return;
     for (const llvm::Function &function : module)
       finished.insert(function.getName());
@@ -56,9 +69,19 @@ public:
       finished.erase(function->getName());
   }
 
+  static bool isProfiling(llvm::StringRef pass) {
+    return pass == "PGOInstrumentationGen" || pass == "PGOInstrumentationUse";
+  }
+
   bool isSimplifying = false;
+  /// The passes that clang and other plugins added to the inliner's walk, such as bounds checking.
+  llvm::StringSet<> guests;
+  /// Runs Weir when LLVM's inliner is due, where there is no extension point.
+  std::function<void()> postponed;
 
 private:
+  bool walks() const { return hasSkipped || !guests.empty(); }
+
   bool hasSkipped = false;
   llvm::StringSet<> finished;
 };
@@ -76,6 +99,12 @@ struct SwitchGate : llvm::PassInfoMixin<SwitchGate> {
   bool isSimplifying;
 };
 
+bool isMemoryChecked(const llvm::Function &function) {
+  using enum llvm::Attribute::AttrKind;
+  return llvm::any_of(std::array{SanitizeAddress, SanitizeHWAddress, SanitizeMemTag, SanitizeMemory},
+                      [&](auto sanitizer) { return function.hasFnAttribute(sanitizer); });
+}
+
 struct WeirPass : llvm::PassInfoMixin<WeirPass> {
   explicit WeirPass(Options options, std::shared_ptr<Gate> gate = nullptr)
       : options(std::move(options)), gate(std::move(gate)) {}
@@ -83,7 +112,11 @@ struct WeirPass : llvm::PassInfoMixin<WeirPass> {
   llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) const {
     // Cached analyses hold handles on instructions that lifting frees.
     analyses.invalidate(module, llvm::PreservedAnalyses::none());
-    Statistics statistics = llvm::cantFail(optimize(module, options));
+    Options chosen = options;
+    // These take indexed accesses and heap objects away, and with them the faults that a sanitizer is to find.
+    if (gate && (gate->guests.contains("BoundsCheckingPass") || llvm::any_of(module, isMemoryChecked)))
+      llvm::append_range(chosen.without, llvm::cantFail(parsePasses("untangle,objects,tables")));
+    Statistics statistics = llvm::cantFail(optimize(module, chosen));
     if (gate)
       gate->noteSkipped(module, statistics.skippedFunctions);
     return llvm::PreservedAnalyses::none();
@@ -92,6 +125,25 @@ struct WeirPass : llvm::PassInfoMixin<WeirPass> {
 
   Options options;
   std::shared_ptr<Gate> gate;
+};
+
+/// Has Weir run later, in the very place of LLVM's inliner.
+struct PostponeWeir : llvm::PassInfoMixin<PostponeWeir> {
+  PostponeWeir(WeirPass weir, bool endsSimplifying) : weir(std::move(weir)), endsSimplifying(endsSimplifying) {}
+
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) const {
+    weir.gate->postponed = [this, &module, &analyses] {
+      ModulePassManager passes;
+      passes.addPass(WeirPass(weir));
+      passes.run(module, analyses);
+      weir.gate->isSimplifying = !endsSimplifying;
+    };
+    return llvm::PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+
+  WeirPass weir;
+  bool endsSimplifying;
 };
 
 Level levelOf(llvm::OptimizationLevel level) {
@@ -118,33 +170,106 @@ bool parse(llvm::StringRef text, llvm::ModulePassManager &passes,
   return true;
 }
 
+template <typename Passes> void addNames(Passes &passes, llvm::StringSet<> &names) {
+  passes.printPipeline(llvm::nulls(), [&](llvm::StringRef name) { return names.insert(name).first->getKey(); });
+}
+
+/// Puts Weir into the pipelines that one builder makes.
+class Installer {
+public:
+  explicit Installer(llvm::PassBuilder &builder) : builder(builder) {}
+
+  void atStart(ModulePassManager &passes, OptimizationLevel level) {
+    if (level == OptimizationLevel::O0)
+      return;
+    // LLVM's own passes lead up to the counters, so that clang and Weir can use each other's profiles.
+    followsProfiling = hasProfiling(level);
+    passes.addPass(SwitchGate(gate, !followsProfiling));
+  }
+
+  void atSimplification(ModulePassManager &passes, OptimizationLevel level) {
+    if (level == OptimizationLevel::O0 || isProbing)
+      return;
+    findGuests(level);
+    if (std::exchange(followsProfiling, false))
+      return passes.addPass(PostponeWeir(weirAt(level), /*endsSimplifying=*/false));
+    passes.addPass(SwitchGate(gate, true));
+    passes.addPass(weirAt(level));
+  }
+
+  /// Whole-program devirtualization comes first, to give Weir direct calls. Below -O2, LLVM's link inlines nothing.
+  void atFullLink(ModulePassManager &passes, OptimizationLevel level) const {
+    if (level.getSpeedupLevel() < 2)
+      return;
+    passes.addPass(SwitchGate(gate, true));
+    passes.addPass(PostponeWeir(weirAt(level), /*endsSimplifying=*/true));
+  }
+
+  std::shared_ptr<Gate> gate = std::make_shared<Gate>();
+
+private:
+  WeirPass weirAt(OptimizationLevel level) const { return WeirPass({.level = levelOf(level)}, gate); }
+
+  /// The builder keeps its profile options to itself, but a pipeline made with them tells.
+  bool hasProfiling(OptimizationLevel level) {
+    llvm::SaveAndRestore probing(isProbing, true);
+    ModulePassManager probe = builder.buildModuleSimplificationPipeline(level, ThinOrFullLTOPhase::None);
+    llvm::StringSet<> names;
+    addNames(probe, names);
+    return llvm::any_of(names.keys(), Gate::isProfiling);
+  }
+
+  void findGuests(OptimizationLevel level) const {
+    llvm::CGSCCPassManager onGroups;
+    llvm::FunctionPassManager onFunctions;
+    llvm::LoopPassManager onLoops;
+    builder.invokeCGSCCOptimizerLateEPCallbacks(onGroups, level);
+    builder.invokeScalarOptimizerLateEPCallbacks(onFunctions, level);
+    builder.invokeLateLoopOptimizationsEPCallbacks(onLoops, level);
+    builder.invokeLoopOptimizerEndEPCallbacks(onLoops, level);
+    addNames(onGroups, gate->guests);
+    addNames(onFunctions, gate->guests);
+    addNames(onLoops, gate->guests);
+  }
+
+  llvm::PassBuilder &builder;
+  bool isProbing = false, followsProfiling = false;
+};
+
 void registerCallbacks(llvm::PassBuilder &builder) {
-  using llvm::ModulePassManager, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase;
   builder.registerPipelineParsingCallback(parse);
   llvm::PassInstrumentationCallbacks *instrumentation = builder.getPassInstrumentationCallbacks();
   if (!instrumentation)
     return;
-  auto gate = std::make_shared<Gate>();
+  auto installer = std::make_shared<Installer>(builder);
+  std::shared_ptr<Gate> gate = installer->gate;
   instrumentation->registerShouldRunOptionalPassCallback(
       [gate](llvm::StringRef pass, const llvm::Any &unit) { return gate->allows(pass, unit); });
-  builder.registerPipelineStartEPCallback([gate](ModulePassManager &passes, OptimizationLevel level) {
-    passes.addPass(SwitchGate(gate, level != OptimizationLevel::O0));
-  });
+  builder.registerPipelineStartEPCallback(
+      [installer](ModulePassManager &passes, OptimizationLevel level) { installer->atStart(passes, level); });
   builder.registerPipelineEarlySimplificationEPCallback(
-      [gate](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase) {
-        if (level == OptimizationLevel::O0)
-          return;
-        passes.addPass(SwitchGate(gate, true));
-        passes.addPass(WeirPass({.level = levelOf(level)}, gate));
+      [installer](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase) {
+        installer->atSimplification(passes, level);
       });
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [installer](ModulePassManager &passes, OptimizationLevel level) { installer->atFullLink(passes, level); });
   builder.registerOptimizerEarlyEPCallback([gate](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
     passes.addPass(SwitchGate(gate, false));
   });
+}
+
+/// A program on another LLVM finds its own copy of LLVM's functions before the one that the plugin brought.
+void checkHost() {
+  if (dlsym(RTLD_DEFAULT, "LLVMContextCreate") != reinterpret_cast<void *>(&LLVMContextCreate))
+    llvm::reportFatalUsageError("Weir's plugin is for LLVM " + llvm::Twine(LLVM_VERSION_MAJOR) +
+                                ", and this program has another version; install the package clang-" +
+                                llvm::Twine(LLVM_VERSION_MAJOR));
 }
 
 } // namespace
 } // namespace weir
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  weir::checkHost();
   return {LLVM_PLUGIN_API_VERSION, "weir", WEIR_VERSION, weir::registerCallbacks};
 }
