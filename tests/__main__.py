@@ -17,6 +17,8 @@ from bench.shapes import SHAPES
 from fuzz import campaign
 from fuzz.trial import Tools
 
+from .targets import AARCH64, BIG_ENDIAN, X86_32, check_on
+
 TESTS = Path(__file__).parent
 LIT = "/usr/lib/llvm-22/bin/lit"
 
@@ -39,6 +41,13 @@ CASE_RUNS = [
     CaseRun("traps", "--passes=single-exit,thread", may_miss=0),
     CaseRun("core", "-O2", may_miss=0),
     CaseRun("missed", None, may_miss=3, level="3"),
+]
+TARGET_RUNS = [
+    (AARCH64, "traps", "-O2"),
+    (X86_32, "traps", "-O2"),
+    (X86_32, "core", "-O3"),
+    (BIG_ENDIAN, "traps", "-O2"),
+    (BIG_ENDIAN, "missed", "-O3"),
 ]
 SHAPE_SIZE = 40
 RANDOM_SEEDS = {"ir": range(10), "c": range(5), "cxx": range(5), "stress": range(20)}
@@ -70,10 +79,31 @@ def unit(build: Path) -> Runs:
         lambda report: ["failures" not in test for suite in report["testsuites"] for test in suite["testsuite"]])
 
 
+def lit_verdicts(report: Any) -> list[bool]:
+    for test in report["tests"]:
+        if test["code"] == "UNSUPPORTED":
+            print(f"{test['name']}: skipped. {test['output']}", flush=True)
+    return [test["code"] == "PASS" for test in report["tests"] if test["code"] != "UNSUPPORTED"]
+
+
+def run_lit(build: Path, folder: str) -> Counter[str]:
+    return run_framework(
+        lambda report: [LIT, "-sv", f"-j{usable_cores()}", f"-Dbuild={build}", "-o", str(report), str(TESTS / folder)],
+        lit_verdicts)
+
+
 def lit(build: Path) -> Runs:
-    yield "lit", run_framework(
-        lambda report: [LIT, "-sv", f"-j{usable_cores()}", f"-Dbuild={build}", "-o", str(report), str(TESTS / "lit")],
-        lambda report: [test["code"] == "PASS" for test in report["tests"]])
+    yield "lit", run_lit(build, "lit")
+
+
+def builds(build: Path) -> Runs:
+    yield "builds", run_lit(build, "builds")
+
+
+def targets(build: Path) -> Runs:
+    for target, folder, level in TARGET_RUNS:
+        counts = check_on(target, TESTS / "cases" / folder, level, build)
+        yield f"cases/{folder}, weir-cc {level} for {target.triple} ({counts['skipped']} do not apply)", counts
 
 
 def cases(build: Path) -> Runs:
@@ -108,7 +138,7 @@ def summary(counts: Counter[str]) -> str:
 
 
 def main() -> int:
-    suites = {suite.__name__: suite for suite in (unit, lit, cases, shapes, random)}
+    suites = {suite.__name__: suite for suite in (unit, lit, cases, shapes, random, builds, targets)}
     parser = ArgumentParser(prog="./dev test", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(suites)} (default: all)")
     parser.add_argument("--build", type=Path, default=TESTS.parent / "build", help="the folder with bin/ and lib/")

@@ -1,0 +1,34 @@
+# What `cmake --install` puts where, and the Debian package that `cpack` makes of it.
+include(GNUInstallDirs)
+
+# The drivers look for the plugin in ../lib, whatever the system's custom.
+set_target_properties(weir-opt PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+install(TARGETS weir EXPORT WeirTargets LIBRARY DESTINATION lib)
+install(TARGETS weir-cc weir-cxx weir-opt RUNTIME DESTINATION bin)
+
+# CMake reads "weir-" as a toolchain's prefix, and looks for the tools that know LLVM's formats under it.
+foreach(tool llvm-ar llvm-nm llvm-ranlib clang-scan-deps)
+  set(link ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weir-${tool})
+  file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  file(CREATE_LINK ${LLVM_TOOLS_BINARY_DIR}/${tool} ${link} SYMBOLIC)
+  install(FILES ${link} DESTINATION bin)
+endforeach()
+
+file(GLOB pages CONFIGURE_DEPENDS man/*.1)
+install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/weir)
+install(DIRECTORY ../docs DESTINATION ${documents})
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${documents})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME weir)
+set(CPACK_PACKAGE_CONTACT "The Weir maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "optimizing RVSDG middle end for LLVM 22")
+set(CPACK_PACKAGE_DESCRIPTION "weir-cc and weir-c++ stand in for clang, with Weir in place of LLVM's
+simplification passes. weir-opt optimizes LLVM IR.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, llvm-22")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lld-22, libclang-rt-22-dev, clang-tools-22, graphviz")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS llvm-22-dev)
+include(CPack)
