@@ -1,7 +1,8 @@
 # One library holds everything, and is the pass plugin too.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS weir/*.cpp)
 add_library(weir SHARED ${sources} tools/plugin.cpp)
-target_include_directories(weir PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(weir PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
+target_compile_features(weir INTERFACE cxx_std_20)
 target_include_directories(weir SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(weir PUBLIC WEIR_VERSION="${PROJECT_VERSION}")
 target_compile_options(weir PRIVATE -fno-exceptions -fno-semantic-interposition -fvisibility-inlines-hidden -fno-plt)
@@ -15,6 +16,20 @@ set_target_properties(weir PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 
 add_executable(weir-opt tools/weir-opt.cpp)
 target_link_libraries(weir-opt PRIVATE weir)
+add_executable(weir-bisect tools/weir-bisect.cpp)
+target_link_libraries(weir-bisect PRIVATE weir)
+
+# The viewer's parts lie beside the library. Its layout engine comes from `npm ci`; only `--html` needs it.
+file(GLOB page CONFIGURE_DEPENDS weir/view/page/* ${PROJECT_SOURCE_DIR}/node_modules/elkjs/lib/elk-worker.min.js
+     ${PROJECT_SOURCE_DIR}/node_modules/elkjs/LICENSE.md)
+foreach(part IN LISTS page)
+  cmake_path(GET part FILENAME name)
+  string(REPLACE LICENSE elk-license name ${name})
+  list(APPEND copies ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir/page/${name})
+  add_custom_command(OUTPUT ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir/page/${name} DEPENDS ${part} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -E copy ${part} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir/page/${name})
+endforeach()
+add_custom_target(weir-page ALL DEPENDS ${copies})
 
 # ccache knows a compiler by its file, so the drivers must change whenever the plugin does.
 add_custom_command(OUTPUT digest.c DEPENDS weir tools/digest.cmake VERBATIM

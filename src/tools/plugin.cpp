@@ -1,16 +1,20 @@
 // The pass plugin. Extension points can only add passes, so Weir takes the place of LLVM's
 // simplification by refusing those passes between the start of a pipeline and its late half.
 // Whatever else clang puts there, such as instrumentation and coroutine lowering, still runs.
-#include "weir/pipeline/pipeline.h"
+#include "weir/driver/switches.h"
 
 #include <llvm-c/Core.h>
 #include <llvm/ADT/Any.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Pass.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/SaveAndRestore.h>
+#include <llvm/Support/TimeProfiler.h>
+#include <llvm/Support/WithColor.h>
 
 #include <dlfcn.h>
 
@@ -18,6 +22,45 @@ namespace weir {
 namespace {
 
 using llvm::ModulePassManager, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase;
+
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the host reads its options right after loading the plugin
+Switches switches("weir-");
+
+/// Loads the passes that the options name, once for all threads. Returns what went wrong, if anything.
+const std::string &loadPlugins() {
+  static const std::string fault = llvm::toString(switches.loadPlugins());
+  return fault;
+}
+
+llvm::Expected<Statistics> optimizeAsAsked(llvm::Module &module, Options options) {
+  if (!loadPlugins().empty())
+    return llvm::createStringError(loadPlugins());
+  if (llvm::Error error = switches.addTo(options))
+    return error;
+  options.timesPasses = llvm::TimePassesIsEnabled;
+  options.tracesPasses = llvm::timeTraceProfilerEnabled();
+  options.reproduction = "add -fweir-save-input=input.bc, then run weir-opt on that file at the same -O level; "
+                         "-fweir-skip=FUNCTION or -fweir-without=PASS may avoid it";
+  return switches.optimize(module, std::move(options));
+}
+
+/// Optimizes as the host's command line asks, and reports errors as the host's own.
+Statistics optimizeForHost(llvm::Module &module, const Options &options) {
+  llvm::Expected<Statistics> statistics = optimizeAsAsked(module, options);
+  if (statistics)
+    return std::move(*statistics);
+  std::string message = "weir: " + llvm::toString(statistics.takeError());
+  // The host goes on after an error, which it cannot do on a module that was never lowered.
+  if (llvm::verifyModule(module))
+    llvm::reportFatalInternalError(llvm::StringRef(message));
+  module.getContext().emitError(message);
+  // The back end still runs, and crashes on coroutines that nothing has split.
+  Statistics untouched;
+  for (llvm::Function &function : module)
+    if (function.isPresplitCoroutine())
+      untouched.skippedFunctions.push_back(&function);
+  return untouched;
+}
 
 /// Decides which of LLVM's passes still run in one pipeline.
 class Gate {
@@ -116,7 +159,7 @@ struct WeirPass : llvm::PassInfoMixin<WeirPass> {
     // These take indexed accesses and heap objects away, and with them the faults that a sanitizer is to find.
     if (gate && (gate->guests.contains("BoundsCheckingPass") || llvm::any_of(module, isMemoryChecked)))
       llvm::append_range(chosen.without, llvm::cantFail(parsePasses("untangle,objects,tables")));
-    Statistics statistics = llvm::cantFail(optimize(module, chosen));
+    Statistics statistics = optimizeForHost(module, chosen);
     if (gate)
       gate->noteSkipped(module, statistics.skippedFunctions);
     return llvm::PreservedAnalyses::none();
@@ -180,6 +223,8 @@ public:
   explicit Installer(llvm::PassBuilder &builder) : builder(builder) {}
 
   void atStart(ModulePassManager &passes, OptimizationLevel level) {
+    if (level == OptimizationLevel::O0 && !(switches.html.empty() && switches.savedInput.empty()))
+      llvm::WithColor::warning() << "Weir does not run at -O0, and writes no file; give -O1 or above\n";
     if (level == OptimizationLevel::O0)
       return;
     // LLVM's own passes lead up to the counters, so that clang and Weir can use each other's profiles.
@@ -237,6 +282,7 @@ private:
 };
 
 void registerCallbacks(llvm::PassBuilder &builder) {
+  loadPlugins();
   builder.registerPipelineParsingCallback(parse);
   llvm::PassInstrumentationCallbacks *instrumentation = builder.getPassInstrumentationCallbacks();
   if (!instrumentation)

@@ -123,12 +123,29 @@ fs::path findPlugin() {
   return self.parent_path().parent_path() / "lib" / "libweir.so";
 }
 
+/// Takes each `-fweir-NAME` out of the command, and returns what gives the plugin its option `-weir-NAME`.
+Command takeSwitches(Command &command) {
+  Command passed;
+  std::erase_if(command, [&](const std::string &word) {
+    if (!word.starts_with("-fweir-"))
+      return false;
+    passed.insert(passed.end(), {"-Xclang", "-mllvm", "-Xclang", "-" + word.substr(2)});
+    // Asking for remarks, even for none, makes clang track source lines without emitting debug information.
+    if (word.starts_with("-fweir-html") || word.starts_with("-fweir-bisect-limit"))
+      passed.emplace_back("-Rpass-analysis=^$");
+    return true;
+  });
+  return passed;
+}
+
 /// The seeds change no output. They carry the plugin's digest into the keys of caches that see only
 /// a command line: a ccache that stands in for clang, and lld's ThinLTO cache.
 void addPlugin(Command &command) {
   std::string plugin = findPlugin(), seed = std::string("0x") + weirPluginDigest;
   // The brackets keep a step that has no use for these from warning.
   Command added{"--start-no-unused-arguments", "-fpass-plugin=" + plugin, "-frandom-seed=" + seed};
+  Command switches = takeSwitches(command);
+  added.insert(added.end(), switches.begin(), switches.end());
   if (linksWithOwnLld(command))
     added.insert(added.end(), {"-Xlinker", "--load-pass-plugin=" + plugin, "-Wl,-mllvm,-rng-seed=" + seed});
   added.emplace_back("--end-no-unused-arguments");

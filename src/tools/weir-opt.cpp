@@ -1,12 +1,16 @@
 // weir-opt: LLVM IR in, optimized LLVM IR out.
-#include "weir/pipeline/pipeline.h"
+#include "weir/driver/output.h"
+#include "weir/driver/own_options.h"
+#include "weir/driver/switches.h"
+#include "weir/view/dot.h"
+#include "weir/view/json.h"
+#include "weir/view/print.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/JSON.h>
@@ -24,25 +28,20 @@ using weir::Level;
 
 namespace {
 
-/// LLVM's library registers thousands of options of its own, some under the same names.
-struct OwnOptionsOnly {
-  OwnOptionsOnly() {
-    // Reading would otherwise verify a module with debug information a second time, and abort on a fault.
-    cl::getRegisteredOptions()["disable-auto-upgrade-debug-info"]->addOccurrence(0, "", "true");
-    llvm::SmallVector<cl::Option *, 0> foreign;
-    for (auto &[name, option] : cl::getRegisteredOptions())
-      if (name != "help" && name != "h" && name != "version")
-        foreign.push_back(option);
-    for (cl::Option *option : foreign)
-      option->removeArgument();
-  }
-};
+enum class Format : uint8_t { Llvm, Rvsdg, Dot, Json };
 
-struct CommandLine : OwnOptionsOnly {
+struct CommandLine : weir::OwnOptionsOnly {
+  CommandLine() : OwnOptionsOnly({"pass-remarks", "pass-remarks-missed"}) {}
+
   cl::opt<std::string> input{cl::Positional, cl::desc("<input .ll or .bc, or ->"), cl::init("-")};
   cl::opt<std::string> output{"o", cl::desc("Where to write (default: standard output)"), cl::value_desc("file"),
                               cl::init("-")};
   cl::opt<bool> text{"S", cl::desc("Write LLVM's text form, not bitcode")};
+  cl::opt<Format> format{"emit", cl::desc("What to write:"), cl::init(Format::Llvm),
+                         cl::values(clEnumValN(Format::Llvm, "llvm", "LLVM IR (the default)"),
+                                    clEnumValN(Format::Rvsdg, "rvsdg", "The graphs as text"),
+                                    clEnumValN(Format::Dot, "dot", "The graphs for Graphviz"),
+                                    clEnumValN(Format::Json, "json", "The graphs as JSON"))};
   cl::opt<Level> level{cl::desc("Optimization level (default: -O2):"), cl::init(Level::O2),
                        cl::values(clEnumValN(Level::O0, "O0", "Optimize nothing"),
                                   clEnumValN(Level::O1, "O1", "The same as -O2"),
@@ -51,10 +50,9 @@ struct CommandLine : OwnOptionsOnly {
                                   clEnumValN(Level::Oz, "Oz", "Inline only to save space"))};
   cl::opt<std::string> passes{"passes", cl::desc("Run these passes, not a level's; 'none' only lifts and lowers"),
                               cl::value_desc("a,b")};
-  cl::opt<std::string> without{"without", cl::desc("Leave these passes out"), cl::value_desc("a,b"), cl::init("none")};
+  weir::Switches switches{""};
   cl::opt<bool> listsPasses{"list-passes", cl::desc("List the passes")};
   cl::opt<uint64_t> seed{"seed", cl::desc("The seed of 'shuffle'"), cl::value_desc("N")};
-  cl::opt<bool> verifiesEach{"verify-each", cl::desc("Verify the graph after each pass, and the output")};
   cl::opt<bool> shufflesEach{"shuffle-each", cl::desc("Run 'shuffle' after each pass")};
   cl::opt<bool> timesPasses{"time-passes", cl::desc("Print the time that each pass took")};
   cl::list<std::string> printAfter{"print-after", cl::desc("Print the graph after this pass, or after 'lift'"),
@@ -66,15 +64,16 @@ struct CommandLine : OwnOptionsOnly {
 Expected<weir::Options> optionsFrom(const CommandLine &line) {
   weir::Options options{.level = line.level,
                         .seed = line.seed,
-                        .verifiesEach = line.verifiesEach,
                         .shufflesEach = line.shufflesEach,
                         .timesPasses = line.timesPasses,
                         .countsExits = !line.statistics.empty()};
   if (line.passes.getNumOccurrences() != 0)
     if (Error error = weir::parsePasses(line.passes).moveInto(options.passes))
       return error;
-  if (Error error = weir::parsePasses(line.without).moveInto(options.without))
+  if (Error error = line.switches.addTo(options))
     return error;
+  if (!line.switches.functions.empty() && line.format == Format::Llvm && line.switches.html.empty())
+    return llvm::createStringError("--function chooses what --html and --emit show: give one of them");
   for (const std::string &name : line.printAfter) {
     if (name != "lift")
       if (Error error = weir::findPass(name).takeError())
@@ -116,38 +115,50 @@ Expected<std::unique_ptr<llvm::Module>> read(const std::string &path, llvm::LLVM
   return module;
 }
 
-Error produceInto(llvm::raw_fd_ostream &file, llvm::function_ref<void(llvm::raw_ostream &)> produce) {
-  produce(file);
-  file.flush();
-  std::error_code code = file.error();
-  file.clear_error();
-  return llvm::errorCodeToError(code);
-}
-
-Error writeFile(const std::string &path, llvm::function_ref<void(llvm::raw_ostream &)> produce) {
-  namespace fs = llvm::sys::fs;
-  // A device or a pipe cannot be replaced, and has no old contents to keep.
-  if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
-    std::error_code code;
-    llvm::raw_fd_ostream file(path, code);
-    return code ? llvm::errorCodeToError(code) : produceInto(file, produce);
+/// Prints the chosen functions' graphs, or all.
+Error printGraphs(llvm::raw_ostream &out, weir::Program &program, Format format, llvm::ArrayRef<std::string> names) {
+  std::vector<const weir::Graph *> graphs;
+  for (const weir::Symbol &symbol : program.symbols)
+    if (symbol.graph && names.empty())
+      graphs.push_back(&*symbol.graph);
+  for (const std::string &name : names) {
+    const weir::Symbol *symbol = program.symbolOf(program.context.module.getFunction(name));
+    if (!symbol || !symbol->graph)
+      return llvm::createStringError("the function '" + name + "' has no graph: " +
+                                     (symbol && symbol->skipReason
+                                          ? llvm::Twine("it was skipped (") + symbol->skipReason + ")"
+                                          : "it was inlined everywhere, or unused; --html shows it until then"));
+    graphs.push_back(&*symbol->graph);
   }
-  llvm::SmallString<128> target(path);
-  if (fs::is_symlink_file(path) && fs::real_path(path, target))
-    target = path;
-  return llvm::writeToOutput(
-      target, [&](llvm::raw_ostream &out) { return produceInto(static_cast<llvm::raw_fd_ostream &>(out), produce); });
+
+  if (format == Format::Json) {
+    llvm::json::OStream json(out, /*IndentSize=*/1);
+    json.array([&] {
+      for (const weir::Graph *graph : graphs)
+        weir::printJson(json, *graph);
+    });
+    out << '\n';
+  } else if (format == Format::Rvsdg && names.empty()) {
+    weir::print(out, program);
+  } else {
+    for (const weir::Graph *graph : graphs)
+      format == Format::Dot ? weir::printDot(out, *graph) : weir::print(out, *graph);
+  }
+  return Error::success();
 }
 
-/// Writes through a temporary file, so that a failure leaves what was there.
-Error write(const std::string &path, llvm::function_ref<void(llvm::raw_ostream &)> produce) {
-  if (Error error = writeFile(path, produce))
-    return llvm::createStringError("cannot write '" + path +
-                                   "': " + llvm::errorToErrorCode(std::move(error)).message());
+/// In a whole build, most modules lack a function that is named. Here that is a mistake.
+Error checkFunctionNames(const llvm::Module &module, const weir::Switches &switches) {
+  for (const auto *names : {&switches.functions, &switches.skip})
+    for (const std::string &name : *names)
+      if (const llvm::Function *function = module.getFunction(name); !function || function->isDeclaration())
+        return llvm::createStringError("the input defines no function '" + name + "'");
   return Error::success();
 }
 
 Error run(const CommandLine &line) {
+  if (Error error = line.switches.loadPlugins())
+    return error;
   if (line.listsPasses) {
     for (const weir::Pass &pass : weir::allPasses())
       llvm::outs() << llvm::formatv("{0,-14} {1}\n", pass.name, pass.description);
@@ -156,7 +167,10 @@ Error run(const CommandLine &line) {
   Expected<weir::Options> options = optionsFrom(line);
   if (!options)
     return options.takeError();
-  if (line.output == "-" && !line.text && llvm::outs().is_displayed())
+  // Whoever asks only for a page wants no IR.
+  bool writesOutput =
+      line.switches.html.empty() || line.output.getNumOccurrences() != 0 || line.text || line.format != Format::Llvm;
+  if (writesOutput && line.output == "-" && !line.text && line.format == Format::Llvm && llvm::outs().is_displayed())
     return llvm::createStringError("bitcode is not for a terminal: give -o FILE or -S");
 
   // Neither is ever freed: that would take a tenth of the run.
@@ -167,10 +181,20 @@ Error run(const CommandLine &line) {
     return parsed.takeError();
   module = parsed->release();
 
-  Expected<weir::Statistics> statistics = weir::optimize(*module, *options);
+  if (Error error = checkFunctionNames(*module, line.switches))
+    return error;
+
+  std::string graphs;
+  if (line.format != Format::Llvm)
+    options->beforeLowering = [&](weir::Program &program) {
+      llvm::raw_string_ostream out(graphs);
+      return printGraphs(out, program, line.format, line.switches.functions);
+    };
+  options->reproduction = "run weir-opt with the arguments above; --skip=FUNCTION or --without=PASS may avoid it";
+  Expected<weir::Statistics> statistics = line.switches.optimize(*module, *options);
   if (!statistics)
     return statistics.takeError();
-  if (line.verifiesEach)
+  if (options->verifiesEach)
     if (Error error = verify(*module, "internal error: the output is not valid"))
       return error;
 
@@ -182,11 +206,16 @@ Error run(const CommandLine &line) {
                                                   {"lifted", statistics->lifted},
                                                   {"exits", statistics->exits},
                                                   {"skipped", std::move(skipped)}};
-    if (Error error = write(line.statistics, [&](llvm::raw_ostream &out) { out << llvm::formatv("{0:2}\n", report); }))
+    if (Error error =
+            weir::writeFile(line.statistics, [&](llvm::raw_ostream &out) { out << llvm::formatv("{0:2}\n", report); }))
       return error;
   }
-  return write(line.output, [&](llvm::raw_ostream &out) {
-    if (line.text)
+  if (!writesOutput)
+    return Error::success();
+  return weir::writeFile(line.output, [&](llvm::raw_ostream &out) {
+    if (line.format != Format::Llvm)
+      out << graphs;
+    else if (line.text)
       module->print(out, nullptr);
     else
       llvm::WriteBitcodeToFile(*module, out);
@@ -203,6 +232,8 @@ int main(int argc, char **argv) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
 #endif
+  // Reading would otherwise verify a module with debug information a second time, and abort on a fault.
+  cl::getRegisteredOptions()["disable-auto-upgrade-debug-info"]->addOccurrence(0, "", "true");
   CommandLine line;
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "weir-opt " WEIR_VERSION " (LLVM " LLVM_VERSION_STRING ")\n"; });

@@ -57,7 +57,11 @@ struct Options {
   std::string reproduction = {};
   /// Sees each graph after `lift`, and after each pass that may have changed it.
   std::function<void(llvm::StringRef pass, const Graph &)> afterPass = {};
-  std::function<void(Program &)> beforeLowering = {};
+  /// Hears each remark, whatever LLVM is set to print: what was done at once, and what was missed at the end.
+  std::function<void(llvm::StringRef function, llvm::StringRef text, const llvm::DILocation *, bool isMissed)>
+      onRemark = {};
+  /// Its error is returned once the module is whole again.
+  std::function<llvm::Error(Program &)> beforeLowering = {};
 };
 
 struct Step {
@@ -79,7 +83,7 @@ struct Statistics {
   Bisection bisection;
 };
 
-/// Optimizes a valid module in place. Fails only if `verifiesEach` finds a fault in Weir.
+/// Optimizes a valid module in place. Fails only through `beforeLowering`, or if `verifiesEach` finds a fault.
 llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options);
 
 } // namespace weir

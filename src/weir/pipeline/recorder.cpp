@@ -22,9 +22,16 @@ static void forEachPiece(llvm::StringRef text, llvm::StringRef subject, llvm::St
   }
 }
 
+std::string Recorder::Remark::words() const {
+  std::string whole;
+  forEachPiece(text, subject, function, [&](llvm::StringRef /*key*/, llvm::StringRef piece) { whole += piece; });
+  return budget.empty() ? whole : (whole + llvm::Twine(limit) + " " + budget).str();
+}
+
 Recorder::Recorder(Context &context, const Options &options)
-    : module(context.module), limit(options.bisectLimit),
-      wantsRemarks(context.llvm().getLLVMRemarkStreamer() || context.llvm().getDiagHandlerPtr()->isAnyRemarkEnabled()) {
+    : module(context.module), options(options), limit(options.bisectLimit),
+      wantsRemarks(options.onRemark || context.llvm().getLLVMRemarkStreamer() ||
+                   context.llvm().getDiagHandlerPtr()->isAnyRemarkEnabled()) {
   if (limit || wantsRemarks)
     context.journal = this;
 }
@@ -45,9 +52,7 @@ bool Recorder::permitsPass() {
 bool Recorder::step(const Subject &subject, const char *text) {
   if (limit && ++bisection.steps == *limit) {
     Remark what = remarkOn(subject, text, /*isMissed=*/false);
-    Step &last = bisection.last.emplace(pass.str(), what.function.str());
-    forEachPiece(text, what.subject, what.function,
-                 [&](llvm::StringRef, llvm::StringRef piece) { last.what += piece; });
+    Step &last = bisection.last.emplace(pass.str(), what.function.str(), what.words());
     if (const llvm::DILocation *at = what.location)
       last.place = (at->getFilename() + ":" + llvm::Twine(at->getLine()) + ":" + llvm::Twine(at->getColumn())).str();
   }
@@ -72,8 +77,11 @@ void Recorder::add(const Remark &remark) {
   Topic topic{remark.pass, remark.function, remark.subject, remark.location};
   if (!remark.isMissed)
     lastDone[topic] = run;
-  if (said.emplace(topic, remark.budget.empty() ? remark.text : remark.budget).second)
-    remarks.push_back(remark);
+  if (!said.emplace(topic, remark.budget.empty() ? remark.text : remark.budget).second)
+    return;
+  remarks.push_back(remark);
+  if (options.onRemark && !remark.isMissed)
+    options.onRemark(remark.function, remark.words(), remark.location, /*isMissed=*/false);
 }
 
 void Recorder::remark(const Subject &subject, const char *text, bool isMissed) {
@@ -114,8 +122,12 @@ void Recorder::emitRemarks() {
     auto done = lastDone.find({remark.pass, remark.function, remark.subject, remark.location});
     // Without a location, the subject that was done later may be another.
     bool isWithdrawn = remark.isMissed && remark.location && done != lastDone.end() && done->second > remark.run;
+    if (isWithdrawn)
+      continue;
+    if (options.onRemark && remark.isMissed)
+      options.onRemark(remark.function, remark.words(), remark.location, /*isMissed=*/true);
     // By name, since a function that got a new signature is a new object.
-    if (const llvm::Function *owner = module.getFunction(remark.function); owner && !owner->empty() && !isWithdrawn)
+    if (const llvm::Function *owner = module.getFunction(remark.function); owner && !owner->empty())
       emit(remark, *owner);
   }
 }

@@ -36,6 +36,8 @@ private:
     llvm::StringRef budget = {};
     uint64_t limit = 0;
     uint32_t run = 0;
+
+    std::string words() const;
   };
   /// A pass, a function, a subject and its location.
   using Topic = std::tuple<llvm::StringRef, llvm::StringRef, llvm::StringRef, const llvm::DILocation *>;
@@ -45,6 +47,7 @@ private:
   void emit(const Remark &remark, const llvm::Function &function);
 
   llvm::Module &module;
+  const Options &options;
   std::optional<uint64_t> limit;
   bool wantsRemarks;
   llvm::StringRef pass;

@@ -65,7 +65,7 @@ bool Runner::permits(const Pass &pass, const Symbol *lambda) {
 void Runner::review(llvm::StringRef name, const Symbol &lambda) {
   if (options.verifiesEach && fault.empty())
     if (llvm::Error error = verify(*lambda.graph))
-      fault = ("after '" + name + "': " + llvm::toString(std::move(error))).str();
+      fault = ("internal error after '" + name + "': " + llvm::toString(std::move(error))).str();
   if (options.afterPass && fault.empty())
     options.afterPass(name, *lambda.graph);
 }
@@ -153,7 +153,8 @@ void Runner::lower() {
   recorder.emitRemarks();
   workspace.program.context.journal = nullptr;
   if (options.beforeLowering)
-    options.beforeLowering(workspace.program);
+    if (llvm::Error error = options.beforeLowering(workspace.program))
+      fault = llvm::toString(std::move(error));
   Activity activity(*this, "lower", nullptr);
   weir::lower(workspace.program);
 }
@@ -161,7 +162,7 @@ void Runner::lower() {
 llvm::Error Runner::finish() {
   if (options.timesPasses)
     timerGroup.print(*options.log, /*ResetAfterPrint=*/true);
-  return fault.empty() ? llvm::Error::success() : llvm::createStringError("internal error " + fault);
+  return fault.empty() ? llvm::Error::success() : llvm::createStringError(fault);
 }
 
 } // namespace weir

@@ -19,7 +19,7 @@ public:
   void lift();
   void lower();
 
-  /// Prints the times. The error is the first that verifying found.
+  /// Prints the times. The error is the first that occurred.
   llvm::Error finish();
 
   Workspace workspace;

@@ -25,6 +25,11 @@ void placeEarlier(Mention &variable, const llvm::DILocation *use) {
 Mention mentionOf(const llvm::AllocaInst &slot) {
   Mention mention{slot.hasName() ? quoted("the variable ", slot.getName()) : unnamedVariable, nullptr,
                   slot.getFunction()};
+  // A parameter belongs to the function's own line.
+  bool isParameter = llvm::any_of(slot.users(), [](const llvm::User *user) {
+    const auto *store = dyn_cast<llvm::StoreInst>(user);
+    return store && isa<llvm::Argument>(store->getValueOperand());
+  });
   for (const llvm::User *user : slot.users())
     placeEarlier(mention, cast<llvm::Instruction>(user)->getDebugLoc());
   SmallVector<llvm::DbgVariableRecord *> records = llvm::at::getDVRAssignmentMarkers(&slot);
@@ -33,6 +38,7 @@ Mention mentionOf(const llvm::AllocaInst &slot) {
     mention.words = quoted("the variable ", record->getVariable()->getName());
     placeEarlier(mention, record->getDebugLoc());
   }
+  mention.location = isParameter ? nullptr : mention.location;
   return mention;
 }
 
