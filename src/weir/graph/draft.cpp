@@ -80,11 +80,13 @@ Graph Draft::seal(DeadNodes dead) {
   Substitution substitution(size());
   Flow flow(*this, substitution);
   Layout layout(*this, flow);
+  Value firstNew = all().last;
   resolveVariables(*this, layout, substitution);
   removeRedundantPorts(*this, layout, substitution);
   Liveness liveness(*this, layout, substitution, dead);
+  describeNewPorts(*this, layout, liveness, firstNew);
   routeEscapingValues(*this, layout, liveness);
-  return emit(*this, layout, liveness);
+  return emit(*this, layout, liveness, substitution);
 }
 
 } // namespace weir

@@ -23,6 +23,12 @@ bool impliesUndefinedBehaviour(unsigned kind) {
   }
 }
 
+bool isSanitized(const llvm::Function &function) {
+  return llvm::any_of(std::array{Attribute::SanitizeAddress, Attribute::SanitizeHWAddress, Attribute::SanitizeMemTag,
+                                 Attribute::SanitizeMemory, Attribute::SanitizeThread},
+                      [&](Attribute::AttrKind sanitizer) { return function.hasFnAttribute(sanitizer); });
+}
+
 bool isAlwaysReadable(const NodeTable &table, Value pointer, int64_t offset, uint64_t bytes, llvm::Align align) {
   Address address = table.addressOf(pointer);
   address.offset += offset;
@@ -30,8 +36,7 @@ bool isAlwaysReadable(const NodeTable &table, Value pointer, int64_t offset, uin
     return false;
   // A sanitizer would report a read that the program does not make: out of a slot's scope, or in a race.
   const llvm::Function &function = table.function();
-  if (function.hasFnAttribute(Attribute::SanitizeAddress) || function.hasFnAttribute(Attribute::SanitizeHWAddress) ||
-      function.hasFnAttribute(Attribute::SanitizeThread))
+  if (isSanitized(function))
     return false;
   std::optional<uint64_t> size = table.sizeOfObject(address.base);
   llvm::Align baseAlign;

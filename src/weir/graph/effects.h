@@ -11,6 +11,9 @@ Effects effectsOf(const NodeTable &table, const Node &node, ArrayRef<Value> oper
 /// Whether `bytes` at an offset from a pointer can be read, at an alignment, at any point of the function.
 bool isAlwaysReadable(const NodeTable &table, Value pointer, int64_t offset, uint64_t bytes, llvm::Align align);
 
+/// Whether a sanitizer will check the function's accesses. Weir then invents none, and hides no faulty one.
+bool isSanitized(const llvm::Function &function);
+
 /// Whether a wrong claim by this kind of metadata is undefined behaviour, and not just poison.
 bool impliesUndefinedBehaviour(unsigned metadataKind);
 

@@ -7,9 +7,9 @@ namespace weir {
 
 class Emitter {
 public:
-  Emitter(const Draft &draft, const Layout &layout, const Liveness &live)
-      : draft(draft), layout(layout), live(live), graph(draft.context(), draft.function()), emitted(draft.size()),
-        places(layout.places.size()), structures(layout.structures.size()) {}
+  Emitter(const Draft &draft, const Layout &layout, const Liveness &live, Substitution &substitution)
+      : draft(draft), layout(layout), live(live), substitution(substitution), graph(draft.context(), draft.function()),
+        emitted(draft.size()), places(layout.places.size()), structures(layout.structures.size()) {}
 
   Graph run() {
     summarize();
@@ -198,15 +198,15 @@ private:
     if (layout.described.empty())
       return;
     for (Value port : place.ports)
-      if (auto variable = layout.described.find(port); variable != layout.described.end() && live.nodes[port])
-        for (auto [record, location] : draft.variables[uint32_t(variable->second)].descriptions)
+      if (auto found = layout.described.find(port); found != layout.described.end() && live.nodes[port])
+        for (auto [record, location] : found->second)
           push({.op = Op::Debug, .payload = record, .location = location}, port, 0);
   }
 
   void emitDebug(Value id) {
     Node node = draft[id];
     SmallVector<Value, 2> operands(draft.operands(id));
-    salvage(draft, node, operands, [&](Value value) { return bool(emitted[value]); });
+    salvage(draft, node, operands, [&](Value value) { return bool(emitted[value]); }, substitution);
     push(node, operands, 0);
   }
 
@@ -263,6 +263,7 @@ private:
   const Draft &draft;
   const Layout &layout;
   const Liveness &live;
+  Substitution &substitution;
   Graph graph;
   NodeMap<Value> emitted;
   SmallVector<PlaceInfo, 16> places;
@@ -272,8 +273,8 @@ private:
   Value region, runLabel, split;
 };
 
-Graph emit(const Draft &draft, const Layout &layout, const Liveness &liveness) {
-  return Emitter(draft, layout, liveness).run();
+Graph emit(const Draft &draft, const Layout &layout, const Liveness &liveness, Substitution &substitution) {
+  return Emitter(draft, layout, liveness, substitution).run();
 }
 
 } // namespace weir

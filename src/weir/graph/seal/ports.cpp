@@ -137,7 +137,7 @@ void resolveVariables(Draft &draft, Layout &layout, Substitution &substitution) 
       substitution.replace(read, reacher.atStartOf(layout.placeOf[read]));
     reacher.finish([&](Value port) {
       if (!info.descriptions.empty())
-        layout.described[port] = Variable(variable);
+        layout.described[port].assign(info.descriptions.begin(), info.descriptions.end());
     });
   }
 }

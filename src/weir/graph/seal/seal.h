@@ -104,8 +104,8 @@ public:
   SmallVector<Place, 16> places;
   SmallVector<Structure, 8> structures;
   NodeMap<PlaceId> placeOf; ///< `noIndex` for nodes that cannot run.
-  /// The ports made for variables that have a description.
-  llvm::DenseMap<Value, Variable> described;
+  /// The source variables that new ports hold.
+  llvm::DenseMap<Value, SmallVector<Draft::Description, 1>> described;
 };
 
 /// Replaces each read of a variable by the value assigned last, through ports where paths meet.
@@ -130,10 +130,13 @@ struct Liveness {
   SmallVector<Escape, 8> escapes;
 };
 
+/// Finds the source variables that the ports from `firstNew` on hold, where the draft's variables did not say.
+void describeNewPorts(const Draft &draft, Layout &layout, const Liveness &liveness, Value firstNew);
+
 /// Carries each value that is used outside its region there, through ports.
 void routeEscapingValues(Draft &draft, Layout &layout, Liveness &liveness);
 
 /// Copies the live nodes into a graph, in order, and threads the states and guards.
-Graph emit(const Draft &draft, const Layout &layout, const Liveness &liveness);
+Graph emit(const Draft &draft, const Layout &layout, const Liveness &liveness, Substitution &substitution);
 
 } // namespace weir

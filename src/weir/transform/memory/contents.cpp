@@ -84,7 +84,10 @@ std::optional<Witness> ContentFinder::searchRun(Value point, const Access &acces
     if (std::optional<Witness> witness = witnessAt(id, access, type))
       return witness;
     // Reading what was freed is undefined, so a load cannot tell whether it was.
-    if (--fuel < 0 || (aliases.mayWrite(id, access) && !(type && Allocation(graph, id).kind == Allocation::Kind::Free)))
+    auto onlyFrees = [&] {
+      return type && Allocation(graph, id).kind == Allocation::Kind::Free && !isSanitized(graph.function());
+    };
+    if (--fuel < 0 || (aliases.mayWrite(id, access) && !onlyFrees()))
       return std::nullopt;
   }
   // The address does not exist before its parts do.

@@ -197,7 +197,8 @@ Progress dissolveObjects(Workspace &workspace, Symbol &lambda) {
     return graph.is(id, Op::Slot) || Allocation(graph, id).kind == Kind::Allocate ||
            Allocation(graph, id).kind == Kind::Reallocate;
   };
-  if (llvm::none_of(graph.all(), allocates) || callsReturnsTwice(graph) || graph.layout().getAllocaAddrSpace() != 0)
+  if (llvm::none_of(graph.all(), allocates) || callsReturnsTwice(graph) || isSanitized(graph.function()) ||
+      graph.layout().getAllocaAddrSpace() != 0)
     return Progress::None;
   Planner plan(graph, workspace.analyses.tags);
   if ((plan.dead | plan.stacked) == 0)

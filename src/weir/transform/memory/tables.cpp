@@ -1,6 +1,7 @@
 // A slot whose every write puts the same constants in the same places becomes a constant global. The order
 // does not matter: a read before the write was undefined, and may as well see the constant.
 #include "weir/graph/call.h"
+#include "weir/graph/effects.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
@@ -126,7 +127,7 @@ private:
 
 Progress makeTables(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (graph.slots().empty())
+  if (graph.slots().empty() || isSanitized(graph.function()))
     return Progress::None;
   Collector collector(graph);
   if (collector.tables.empty())

@@ -2,6 +2,7 @@
 // selects carry, or through an index into a small array. The choice becomes an integer, and the access
 // one for each place: selects if all places are in slots, else arms, of which the last uses the pointer.
 #include "weir/graph/call.h"
+#include "weir/graph/effects.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
@@ -244,7 +245,7 @@ private:
 
 Progress untangle(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (graph.slots().empty())
+  if (graph.slots().empty() || isSanitized(graph.function()))
     return Progress::None;
   Plan plan(graph);
   if (plan.isEmpty())
