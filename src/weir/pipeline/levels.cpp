@@ -25,6 +25,14 @@ public:
     }
   }
 
+  void shrinkAndUnroll() {
+    shrink();
+    for (unsigned round = 0; round < maxRounds && run({unroll}); ++round) {
+      runner.workspace.program.updateReferences(lambda);
+      shrink();
+    }
+  }
+
   void finish() {
     run({carry, optimizeSymbolically});
     if (exceeds(*lambda.graph, lambda.graph->codeSize(), maxFinishedNodes, "nodes in a function"))
@@ -35,6 +43,10 @@ public:
     if (run({rotate}) && runner.run(widen, lambda) == Progress::None)
       run({simplify});
     run({hoist});
+    if (isThorough && run({unswitch}))
+      run({simplify, hoist});
+    if (run({recognizeIdioms}))
+      run({closeCountedLoops});
     if (run({forward, makeTables, carry}))
       run({isThorough ? optimizeSymbolically : simplify});
     if (run({dissolveObjects, removeDeadStores, untangle, promote}))
@@ -79,7 +91,8 @@ void shrinkGroup(Runner &runner, const Group &group) {
     if (!lambda->graph)
       continue;
     SmallVector<Symbol *, 16> used(ArrayRef(lambda->references));
-    lambda->isOptimizable() ? LambdaPipeline(runner, *lambda).shrink() : void(runner.run(inlineMandatory, *lambda));
+    lambda->isOptimizable() ? LambdaPipeline(runner, *lambda).shrinkAndUnroll()
+                            : void(runner.run(inlineMandatory, *lambda));
     runner.workspace.program.updateReferences(*lambda);
     runner.workspace.inlining->finish(*lambda);
     removeUnused(std::move(used));

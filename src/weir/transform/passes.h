@@ -16,6 +16,8 @@ struct Workspace {
   Workspace(Program &program, Level level, uint64_t seed);
   ~Workspace();
 
+  bool favoursSize(const llvm::Function &function) const { return function.hasOptSize() || level >= Level::Os; }
+
   Program &program;
   Level level;
   uint64_t seed;
@@ -42,6 +44,9 @@ Progress thread(Workspace &workspace, Symbol &lambda);
 Progress threadMachines(Workspace &workspace, Symbol &lambda);
 Progress makeSingleExit(Workspace &workspace, Symbol &lambda);
 Progress closeCountedLoops(Workspace &workspace, Symbol &lambda);
+Progress unroll(Workspace &workspace, Symbol &lambda);
+Progress unswitch(Workspace &workspace, Symbol &lambda);
+Progress recognizeIdioms(Workspace &workspace, Symbol &lambda);
 Progress defer(Workspace &workspace, Symbol &lambda);
 Progress widen(Workspace &workspace, Symbol &lambda);
 Progress eliminatePartialRedundancy(Workspace &workspace, Symbol &lambda);
@@ -65,6 +70,10 @@ void contify(Workspace &workspace, const Group &group);
 void propagateResults(Workspace &workspace, const Group &group);
 void propagateArguments(Workspace &workspace);
 void boundGlobals(Workspace &workspace);
+void specialize(Workspace &workspace);
+void evaluateInitializers(Workspace &workspace);
+void mergeFunctions(Workspace &workspace);
+void outline(Workspace &workspace);
 void shrinkSignatures(Workspace &workspace);
 void annotateLibrary(Workspace &workspace);
 void refineGlobals(Workspace &workspace);

@@ -18,8 +18,16 @@ void Rewriter::copy(ArrayRef<Value> arguments) {
   sweep();
 }
 
-void Rewriter::sweep() {
-  for (cursor = source.outputs(Graph::entry).last; cursor != source.all().last; cursor = cursor.next()) {
+void Rewriter::sweep() { sweepOver({source.outputs(Graph::entry).last, source.all().last}); }
+
+void Rewriter::sweepBody(Value theta) {
+  Value resume = cursor;
+  sweepOver({source.outputs(theta).last, source.region(theta).last});
+  cursor = resume;
+}
+
+void Rewriter::sweepOver(NodeRange nodes) {
+  for (cursor = nodes.first; cursor != nodes.last; cursor = cursor.next()) {
     Value node = cursor;
     Op op = source[node].op;
     if (has(op, trait::Label))
@@ -143,21 +151,31 @@ void Rewriter::closeLoopBefore(Value label) {
   }
 }
 
-void Rewriter::visitLabel(Value label) {
+void Rewriter::forgetLabels(NodeRange nodes) {
+  for (Value node : nodes)
+    forgetLabel(node);
+}
+
+void Rewriter::enterTheta(Value theta, ArrayRef<Value> inputs) {
+  builder.jump(labelOf(theta), inputs);
+  Node node = adapt(theta);
   SmallVector<Value, 8> passed;
-  if (source.is(label, Op::Theta)) {
-    if (!builder.isReachable())
-      return;
-    builder.jump(labelOf(label), mapInputs(label));
-    Node theta = adapt(label);
-    builder.enterLoop(labelOf(label), theta.loop(), (theta.effects & effect::Writes) != 0, passed);
-  } else {
-    closeLoopBefore(label);
-    if (labels[label] == noIndex || !builder.enter(labelOf(label), passed))
-      return;
-  }
-  for (auto [port, value] : llvm::zip(source.outputs(label), passed))
+  builder.enterLoop(labelOf(theta), node.loop(), (node.effects & effect::Writes) != 0, passed);
+  for (auto [port, value] : llvm::zip(source.outputs(theta), passed))
     define(port, value);
+}
+
+void Rewriter::visitLabel(Value label) {
+  if (source.is(label, Op::Theta)) {
+    if (builder.isReachable())
+      enterTheta(label, mapInputs(label));
+    return;
+  }
+  closeLoopBefore(label);
+  SmallVector<Value, 8> passed;
+  if (labels[label] != noIndex && builder.enter(labelOf(label), passed))
+    for (auto [port, value] : llvm::zip(source.outputs(label), passed))
+      define(port, value);
 }
 
 void Rewriter::visit(Value node) {

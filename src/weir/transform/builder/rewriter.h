@@ -46,11 +46,17 @@ protected:
   /// A variable of the pass's own for a node of the source. It starts as poison.
   Variable variableFor(Value node, Type *type);
   Label labelOf(Value label);
+  /// Starts a theta's loop, with these values for its ports.
+  void enterTheta(Value theta, ArrayRef<Value> inputs);
+  /// Visits what follows a theta's ports in its body, apart from the sweep.
+  void sweepBody(Value theta);
   /// Closes the loop whose body ends at a label, if that is still to do.
   void closeLoopBefore(Value label);
   void setLabel(Value label, Label stands) { labels[label] = uint32_t(stands); }
   /// Drops the label that stands for one of the source, once a pass has dealt with it in its own way.
   void forgetLabel(Value label) { labels[label] = noIndex; }
+  /// The same for all labels among some nodes, so that these can be copied again.
+  void forgetLabels(NodeRange nodes);
 
   /// Lets a label's ports and straight run be defined on several paths. A later use gets the latest that ran.
   void allowCopies(Value label);
@@ -70,6 +76,7 @@ private:
     BlockId block = noIndex;          ///< Where `values` has it from.
   };
 
+  void sweepOver(NodeRange nodes);
   void visitDebug(Value node);
   void visitCall(Value node);
   void visitGamma(Value gamma);

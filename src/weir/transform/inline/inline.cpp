@@ -1,6 +1,7 @@
 // Inlining is the same sweep as `simplify`, which at a chosen call goes on through the callee's graph.
 // The callee's body folds with the actual arguments as it is copied, and its own calls are judged anew.
 #include "weir/analysis/frequency.h"
+#include "weir/transform/inline/library_calls.h"
 #include "weir/transform/inline/policy.h"
 #include "weir/transform/inline/relocate.h"
 #include "weir/transform/simplify.h"
@@ -150,6 +151,8 @@ Value Inliner::copyByValue(Value pointer, const llvm::Argument &parameter, Small
 Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) {
   Draft &draft = builder.draft;
   auto *function = draft.constant<llvm::Function>(operands.back());
+  if (Value result = function && builder.simplifies() ? expandLibraryCall(builder, call, operands) : Value())
+    return result;
   if (!function || function->isDeclaration() || isBeingCopied(function))
     return builder.call(call, operands, unwind);
   float frequency = frequencyOf(site);

@@ -1,6 +1,6 @@
 #include "weir/transform/inline/policy.h"
 
-#include "weir/transform/inline/cost.h"
+#include "weir/transform/dry_run.h"
 #include "weir/transform/size.h"
 
 #include <cmath>
@@ -110,15 +110,22 @@ float InlinePolicy::growthForSpeed(const CallSite &site, const Symbol &callee, c
   if (caller.hasMinSize() || workspace.level == Level::Oz || function.hasFnAttribute(Attribute::Cold))
     return 0;
   float growth = std::min(baseGrowth * std::pow(site.frequency * heat.of(caller), frequencyExponent), maxGrowth);
-  growth *= caller.hasOptSize() || workspace.level == Level::Os ? smallFactor
-            : workspace.level == Level::O3                      ? aggressiveFactor
-                                                                : 1;
+  growth *= workspace.favoursSize(caller) ? smallFactor : workspace.level == Level::O3 ? aggressiveFactor : 1;
   growth *= function.hasFnAttribute(Attribute::InlineHint) ? hintedFactor : 1;
   // Straight code blends in best, and vector code loses most by passing its values.
   return growth * (1 + (callee.graph->isStraight() ? 0.5F : 0) +
                    (summary.vectorShare > 50   ? 1.5F
                     : summary.vectorShare > 10 ? 0.75F
                                                : 0));
+}
+
+/// Whether the callee's body, once the call's own arguments have folded what they can, exceeds the size
+/// of the call by at most `limit`.
+static bool growsAtMost(const Graph &callee, const CallSite &site, int limit) {
+  ArrayRef<Value> arguments = CallView(site.caller, site.node, site.operands).arguments();
+  DryRun run(callee, /*foreseesUnrolling=*/!site.caller.function().hasOptSize());
+  run.assumeArguments(site.caller, site.node, arguments);
+  return run.sweep({callee.outputs(Graph::entry).last, callee.all().last}, limit + int(sizeOfCall(arguments.size())));
 }
 
 bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, const Summary &summary) const {

@@ -6,10 +6,16 @@
 namespace weir {
 namespace {
 
-/// A value of a loop that has a wide twin: a counter, or a sum or product of one that does not wrap.
-struct Derived {
-  Value counter;
+/// How many operations lie between an extension and a counter at most.
+constexpr unsigned maxDepth = 4;
+
+uint8_t flagFor(Op extension) { return extension == Op::SExt ? flag::NSW : flag::NUW; }
+
+/// How a value gets its wide twin.
+struct Widening {
   Op extension;
+  Type *type;
+  bool operator==(const Widening &) const = default;
 };
 
 class Planner {
@@ -17,66 +23,83 @@ public:
   explicit Planner(const Graph &graph) : graph(graph) {
     for (Value id : graph.all()) {
       Op op = graph[id].op;
-      if (op == Op::Port && graph.is(graph.runOf(id), Op::Theta))
-        findCounter(id);
-      else if (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl)
-        derive(id);
-      else if (const Derived *narrow = extendedBy(id);
-               narrow && graph.layout().isLegalInteger(graph[id].type->getIntegerBitWidth()) &&
-               !wideTypes.contains(narrow->counter) &&
-               permit({graph, graph.runOf(narrow->counter)}, "widened a counter of {0}"))
-        wideTypes.try_emplace(narrow->counter, graph[id].type);
+      if ((op != Op::SExt && op != Op::ZExt) || !graph[id].type->isIntegerTy() ||
+          !graph.layout().isLegalInteger(graph[id].type->getIntegerBitWidth()))
+        continue;
+      // Of a number that is not negative, both extensions are the same.
+      if (!(graph[id].flags & flag::NonNegative) || !tryWidening(id, Op::SExt))
+        tryWidening(id, op);
     }
   }
 
-  const Derived *find(Value value) const {
-    auto found = derived.find(value);
-    return found == derived.end() ? nullptr : &found->second;
+  const Widening *find(Value value) const {
+    auto found = widened.find(value);
+    return found == widened.end() ? nullptr : &found->second;
   }
 
-  const Derived *extendedBy(Value id) const {
-    const Derived *narrow = graph.is(id, Op::SExt) || graph.is(id, Op::ZExt) ? find(graph.operand(id, 0)) : nullptr;
-    return narrow && (graph[id].op == narrow->extension || graph[id].flags != 0) ? narrow : nullptr;
+  /// Whether a value's extension costs nothing in the loop of a counter.
+  bool extendsFreely(Value value, Value theta) const {
+    return value.isConstant() || value < theta || graph.is(value, Op::Load);
   }
 
-  bool isInvariant(Value value, Value counter) const { return value.isConstant() || value < counter; }
-
-  /// The counters that are worth it.
-  llvm::DenseMap<Value, Type *> wideTypes;
+  /// Counters, and the sums and products between them and their extensions.
+  llvm::DenseMap<Value, Widening> widened;
+  /// The extensions that become needless.
+  llvm::DenseSet<Value> extensions;
 
 private:
-  static uint8_t flagFor(Op extension) { return extension == Op::SExt ? flag::NSW : flag::NUW; }
-
-  void findCounter(Value port) {
-    if (!graph[port].type->isIntegerTy())
-      return;
-    uint8_t flags = flag::NSW | flag::NUW;
-    for (Value next : graph.operands(port).drop_front()) {
-      ArrayRef<Value> in = graph.is(next, Op::Add) ? graph.operands(next) : ArrayRef<Value>();
-      bool steps =
-          !in.empty() && ((in[0] == port && in[1].isConstant()) || (in[1] == port && in[0] < graph.runOf(port)));
-      flags &= steps ? graph[next].flags : 0;
-    }
-    if (flags != 0)
-      derived[port] = {port, flags & flag::NSW ? Op::SExt : Op::ZExt};
+  bool tryWidening(Value extension, Op kind) {
+    Widening how{kind, graph[extension].type};
+    Value value = graph.operand(extension, 0), theta = loopOf(value, how, 0);
+    if (!theta || !permit({graph, theta}, "widened a counter of {0}"))
+      return false;
+    mark(value, how, 0);
+    extensions.insert(extension);
+    return true;
   }
 
-  void derive(Value id) {
-    for (unsigned i : {0, 1})
-      if (const Derived *narrow = find(graph.operand(id, i));
-          narrow && (graph[id].flags & flagFor(narrow->extension))) {
-        Value other = graph.operand(id, 1 - i);
-        if (graph.is(id, Op::Shl) ? other.isConstant() && i == 0
-                                  : other.isConstant() || other < graph.runOf(narrow->counter)) {
-          Derived same = *narrow;
-          derived[id] = same;
-          return;
-        }
-      }
+  bool isCounter(Value port, Op extension) const {
+    Value theta = graph.runOf(port);
+    return graph.is(theta, Op::Theta) && llvm::all_of(graph.operands(port).drop_front(), [&](Value next) {
+             ArrayRef<Value> in = graph.is(next, Op::Add) ? graph.operands(next) : ArrayRef<Value>();
+             return !in.empty() && (graph[next].flags & flagFor(extension)) &&
+                    ((in[0] == port && in[1].isConstant()) || (in[1] == port && in[0] < theta));
+           });
+  }
+
+  /// If a value can be computed from wide counters without wrapping, the innermost of their loops.
+  Value loopOf(Value value, const Widening &how, unsigned depth) const {
+    if (!value.isNode() || depth > maxDepth || (find(value) && *find(value) != how))
+      return {};
+    Op op = graph[value].op;
+    if (op == Op::Port)
+      return isCounter(value, how.extension) ? graph.runOf(value) : Value();
+    if ((op != Op::Add && op != Op::Sub && op != Op::Mul && op != Op::Shl) ||
+        !(graph[value].flags & flagFor(how.extension)))
+      return {};
+    Value a = graph.operand(value, 0), b = graph.operand(value, 1);
+    if (op == Op::Shl && !b.isConstant())
+      return {};
+    Value first = loopOf(a, how, depth + 1), second = loopOf(b, how, depth + 1);
+    if (first && second)
+      return std::max(first, second);
+    return first ? (extendsFreely(b, first) ? first : Value()) : second && extendsFreely(a, second) ? second : Value();
+  }
+
+  void mark(Value value, const Widening &how, unsigned depth) {
+    if (!widened.try_emplace(value, how).second)
+      return;
+    if (graph.is(value, Op::Port)) {
+      for (Value next : graph.operands(value).drop_front())
+        widened.try_emplace(next, how);
+      return;
+    }
+    for (Value operand : graph.operands(value))
+      if (loopOf(operand, how, depth + 1))
+        mark(operand, how, depth + 1);
   }
 
   const Graph &graph;
-  llvm::DenseMap<Value, Derived> derived;
 };
 
 class Widener final : public Rewriter {
@@ -84,63 +107,57 @@ public:
   Widener(const Graph &source, Builder &builder, const Planner &plan) : Rewriter(source, builder), plan(plan) {}
 
 private:
-  Type *wideTypeOf(Value value) const {
-    return plan.find(value) ? plan.wideTypes.lookup(plan.find(value)->counter) : nullptr;
+  Value extended(Value value, const Widening &how) {
+    const Widening *own = plan.find(value);
+    return own && *own == how ? wide.lookup(value) : builder.cast(how.extension, map(value), how.type);
   }
 
-  Value widened(Value value, const Derived &like) {
-    const Derived *own = plan.find(value);
-    if (Value known = own && own->counter == like.counter ? wide.lookup(value) : Value())
-      return known;
-    return builder.cast(like.extension, map(value), plan.wideTypes.lookup(like.counter));
-  }
-
-  void defineWide(Value id, Value value, bool replacesNarrow) {
+  void defineWide(Value id, Value value) {
     wide[id] = value;
-    if (replacesNarrow)
-      define(id, builder.cast(Op::Trunc, value, source[id].type,
-                              plan.find(id)->extension == Op::SExt ? flag::NSW : flag::NUW));
+    define(id, builder.cast(Op::Trunc, value, source[id].type, flagFor(plan.find(id)->extension)));
   }
 
   Value mapPassed(Value port, Value value) override {
-    return wideTypeOf(port) ? widened(value, *plan.find(port)) : map(value);
+    return plan.find(port) ? extended(value, *plan.find(port)) : map(value);
   }
 
   void visitLabel(Value label) override {
     Rewriter::visitLabel(label);
     for (Value port : source.outputs(label))
-      if (builder.isReachable() && wideTypeOf(port))
-        defineWide(port, map(port), /*replacesNarrow=*/true);
+      if (builder.isReachable() && plan.find(port))
+        defineWide(port, map(port));
   }
 
-  bool isCounterOrNext(Value value) const {
-    Value counter = plan.find(value)->counter;
-    return value == counter || llvm::is_contained(source.operands(counter), value);
+  /// The theta of the counter that a value is, or is a step from.
+  Value loopOfCounter(Value value) const {
+    if (!plan.find(value))
+      return {};
+    if (source.is(value, Op::Port))
+      return source.runOf(value);
+    for (Value operand : source.operands(value))
+      if (source.is(operand, Op::Port) && plan.find(operand) && llvm::is_contained(source.operands(operand), value))
+        return source.runOf(operand);
+    return {};
   }
 
   void visit(Value id) override {
     const Node &node = source[id];
     ArrayRef<Value> in = source.operands(id);
     builder.location = node.location;
-    if (wideTypeOf(id)) {
-      const Derived &own = *plan.find(id);
-      Value first = widened(in[0], own);
-      defineWide(id,
-                 builder.binary(node.op, first, widened(in[1], own), own.extension == Op::SExt ? flag::NSW : flag::NUW),
-                 isCounterOrNext(id));
-      if (isCounterOrNext(id))
-        return;
-    } else if (plan.extendedBy(id) && wideTypeOf(in[0]) == node.type) {
+    if (const Widening *how = plan.find(id)) {
+      Value first = extended(in[0], *how);
+      return defineWide(id, builder.binary(node.op, first, extended(in[1], *how), flagFor(how->extension)));
+    }
+    if (plan.extensions.contains(id))
       return define(id, wide.lookup(in[0]));
-    } else if (node.op == Op::ICmp) {
-      for (unsigned i : {0, 1}) {
-        const Derived *own = wideTypeOf(in[i]) && isCounterOrNext(in[i]) ? plan.find(in[i]) : nullptr;
-        // Sign extension keeps both orders, zero extension only the unsigned one.
-        if (own && plan.isInvariant(in[1 - i], source.runOf(own->counter)) &&
-            (own->extension == Op::SExt || !llvm::CmpInst::isSigned(node.predicate()))) {
-          Value first = widened(in[0], *own);
-          return define(id, builder.compare(node.predicate(), first, widened(in[1], *own)));
-        }
+    for (unsigned i = 0; node.op == Op::ICmp && i < 2; ++i) {
+      Value theta = loopOfCounter(in[i]);
+      // Sign extension keeps both orders, zero extension only the unsigned one.
+      if (const Widening *how = plan.find(in[i]);
+          theta && (plan.extendsFreely(in[1 - i], theta) || plan.find(in[1 - i])) &&
+          (how->extension == Op::SExt || !llvm::CmpInst::isSigned(node.predicate()))) {
+        Value first = extended(in[0], *how);
+        return define(id, builder.compare(node.predicate(), first, extended(in[1], *how)));
       }
     }
     Rewriter::visit(id);
@@ -157,7 +174,7 @@ Progress widen(Workspace &workspace, Symbol &lambda) {
   if (!graph.hasLoops())
     return Progress::None;
   Planner plan(graph);
-  if (plan.wideTypes.empty())
+  if (plan.widened.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses);
   lambda.setGraph(Widener(graph, builder, plan).rewrite());

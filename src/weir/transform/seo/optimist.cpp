@@ -272,8 +272,7 @@ void Optimist::visitLabel(Value label) {
     open.clear();
   }
   Label again = builder.abandonLoop(labelOf(theta));
-  for (Value node : source.region(theta))
-    forgetLabel(node);
+  forgetLabels(source.region(theta));
   setLabel(theta, again);
   attempt(theta);
   cursor = theta;

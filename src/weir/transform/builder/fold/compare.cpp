@@ -53,8 +53,20 @@ static Folded foldWithBound(Builder &builder, Node &node, Operands &operands) {
 
 static Folded foldPointers(Builder &builder, Predicate predicate, Value a, Value b) {
   const Draft &draft = builder.draft;
-  if (!CmpInst::isEquality(predicate))
-    return std::nullopt;
+  if (!CmpInst::isEquality(predicate)) {
+    // Steps that stay in bounds do not wrap, so they are ordered as their offsets are.
+    auto stepOf = [&](Value pointer) {
+      return draft.is(pointer, Op::Gep) && llvm::GEPNoWrapFlags::fromRaw(draft[pointer].flags).isInBounds()
+                 ? draft.addressOf(pointer, /*maxDepth=*/1)
+                 : Address{pointer};
+    };
+    Address left = stepOf(a), right = stepOf(b);
+    if (!CmpInst::isUnsigned(predicate) || left.base != right.base || !left.isExact || !right.isExact ||
+        !llvm::isInt<16>(left.offset) || !llvm::isInt<16>(right.offset))
+      return std::nullopt;
+    return builder.context().boolean(llvm::ICmpInst::compare(APInt(64, left.offset), APInt(64, right.offset),
+                                                             llvm::ICmpInst::getSignedPredicate(predicate)));
+  }
   Access first(draft, a), second(draft, b);
   if (first.hasFormOf(second))
     return builder.context().boolean((first.offset == second.offset) == (predicate == CmpInst::ICMP_EQ));

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "weir/transform/builder/builder.h"
+
+namespace weir {
+
+/// Builds cheaper code for a call of a string function with a constant string, and gives its result; or gives nothing.
+/// Unlike a folding rule, it may branch.
+Value expandLibraryCall(Builder &builder, const Node &call, ArrayRef<Value> operands);
+
+} // namespace weir

@@ -1,0 +1,95 @@
+// Full unrolling. If a dry run of a theta, one iteration after another, comes to an end while the code is still
+// small, that many iterations are peeled off. Peeling is right for any loop: should the builder find that the last
+// copy may repeat after all, the loop stays behind it.
+#include "weir/graph/effects.h"
+#include "weir/transform/builder/rewriter.h"
+#include "weir/transform/dry_run.h"
+#include "weir/transform/loops/copying.h"
+#include "weir/transform/passes.h"
+
+namespace weir {
+namespace {
+
+/// The size of all iterations together. Where size is asked for, it is that of the loop.
+constexpr int maxUnrolledSize = 120, maxUnrolledSizeThorough = 250;
+constexpr unsigned maxIterations = 64;
+
+/// How many times the body starts, if that is known and the copies stay within the limit.
+std::optional<unsigned> countIterations(const Graph &graph, DryRun &run, Value theta, int limit) {
+  NodeRange ports = graph.outputs(theta);
+  run.restart();
+  SmallVector<DryRun::Known, 8> passed;
+  for (Value port : ports)
+    passed.push_back(run.of(graph.operand(port, 0)));
+  for (unsigned count = 1; count <= maxIterations; ++count) {
+    for (auto [port, known] : llvm::zip(ports, passed))
+      run.assume(port, known);
+    if (!run.sweep({ports.last, graph.region(theta).last}, limit) || run.decidedGammas < count)
+      return std::nullopt;
+    if (llvm::none_of(graph.operands(theta), [&](Value repeat) { return run.wasReached(repeat); }))
+      return count;
+    for (auto [port, known] : llvm::zip(ports, passed))
+      known = run.passedTo(theta, port).value_or(DryRun::Known());
+  }
+  return std::nullopt;
+}
+
+class Unroller final : public Rewriter {
+public:
+  Unroller(const Graph &source, Builder &builder, const llvm::DenseMap<Value, unsigned> &counts)
+      : Rewriter(source, builder), counts(counts) {}
+
+private:
+  void visitLabel(Value label) override {
+    unsigned count = builder.isReachable() ? counts.lookup(label) : 0;
+    if (count == 0)
+      return Rewriter::visitLabel(label);
+    SmallVector<Value, 8> passed = mapInputs(label);
+    for (; count > 0 && builder.isReachable(); --count) {
+      for (auto [port, value] : llvm::zip(source.outputs(label), passed))
+        define(port, value);
+      sweepBody(label);
+      passed.clear();
+      builder.enter(labelOf(label), passed);
+      forgetLabels(source.region(label));
+    }
+    if (builder.isReachable())
+      enterTheta(label, passed);
+  }
+
+  const llvm::DenseMap<Value, unsigned> &counts;
+};
+
+} // namespace
+
+Progress unroll(Workspace &workspace, Symbol &lambda) {
+  const Graph &graph = *lambda.graph;
+  if (!graph.hasLoops())
+    return Progress::None;
+  llvm::DenseMap<Value, unsigned> counts;
+  DryRun run(graph);
+  int maxSize = workspace.level == Level::O3 ? maxUnrolledSizeThorough : maxUnrolledSize;
+  Value inner = graph.all().last;
+  // Inner loops come first. The loop around an unrolled one waits for the next run of the pass.
+  for (uint32_t i = graph.size(); i-- > 0;) {
+    Value theta = Value::node(i);
+    if (!graph.is(theta, Op::Theta) || graph.region(theta).contains(inner))
+      continue;
+    std::optional<int> size = sizeIfCopyable(graph, theta, maxSize);
+    if (!size || hasHint(graph[theta].loop()))
+      continue;
+    std::optional<unsigned> count =
+        countIterations(graph, run, theta, workspace.favoursSize(graph.function()) ? *size + 2 : maxSize);
+    if (count && permit({graph, theta}, "unrolled {0}")) {
+      counts[theta] = *count;
+      inner = theta;
+    }
+  }
+  if (counts.empty())
+    return Progress::None;
+  Builder builder(graph, workspace.analyses);
+  lambda.setGraph(Unroller(graph, builder, counts).rewrite());
+  return Progress::Open;
+}
+
+} // namespace weir
