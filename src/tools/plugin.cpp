@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Pass.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -78,6 +79,11 @@ public:
                                                "InstCombinePass",
                                                "DeadArgumentEliminationPass",
                                                "GlobalDCEPass"};
+    // Weir follows variables by their declarations. Those that stay in memory are tracked after it.
+    if (pass == "AssignmentTrackingPass" && expectsWeir) {
+      owesAssignmentTracking = true;
+      return false;
+    }
     if (postponed && isProfiling(pass))
       isSimplifying = true;
     if (!isSimplifying || guests.contains(pass))
@@ -116,7 +122,7 @@ public:
     return pass == "PGOInstrumentationGen" || pass == "PGOInstrumentationUse";
   }
 
-  bool isSimplifying = false;
+  bool isSimplifying = false, expectsWeir = false, owesAssignmentTracking = false;
   /// The passes that clang and other plugins added to the inliner's walk, such as bounds checking.
   llvm::StringSet<> guests;
   /// Runs Weir when LLVM's inliner is due, where there is no extension point.
@@ -142,12 +148,6 @@ struct SwitchGate : llvm::PassInfoMixin<SwitchGate> {
   bool isSimplifying;
 };
 
-bool isMemoryChecked(const llvm::Function &function) {
-  using enum llvm::Attribute::AttrKind;
-  return llvm::any_of(std::array{SanitizeAddress, SanitizeHWAddress, SanitizeMemTag, SanitizeMemory},
-                      [&](auto sanitizer) { return function.hasFnAttribute(sanitizer); });
-}
-
 struct WeirPass : llvm::PassInfoMixin<WeirPass> {
   explicit WeirPass(Options options, std::shared_ptr<Gate> gate = nullptr)
       : options(std::move(options)), gate(std::move(gate)) {}
@@ -156,12 +156,14 @@ struct WeirPass : llvm::PassInfoMixin<WeirPass> {
     // Cached analyses hold handles on instructions that lifting frees.
     analyses.invalidate(module, llvm::PreservedAnalyses::none());
     Options chosen = options;
-    // These take indexed accesses and heap objects away, and with them the faults that a sanitizer is to find.
-    if (gate && (gate->guests.contains("BoundsCheckingPass") || llvm::any_of(module, isMemoryChecked)))
+    // These hide faulty accesses. They know of the other sanitizers by an attribute, which this one lacks.
+    if (gate && gate->guests.contains("BoundsCheckingPass"))
       llvm::append_range(chosen.without, llvm::cantFail(parsePasses("untangle,objects,tables")));
     Statistics statistics = optimizeForHost(module, chosen);
     if (gate)
       gate->noteSkipped(module, statistics.skippedFunctions);
+    if (gate && std::exchange(gate->owesAssignmentTracking, false))
+      llvm::AssignmentTrackingPass().run(module, analyses);
     return llvm::PreservedAnalyses::none();
   }
   static llvm::StringRef name() { return "weir"; }
@@ -229,6 +231,7 @@ public:
       return;
     // LLVM's own passes lead up to the counters, so that clang and Weir can use each other's profiles.
     followsProfiling = hasProfiling(level);
+    gate->expectsWeir = true;
     passes.addPass(SwitchGate(gate, !followsProfiling));
   }
 
