@@ -17,6 +17,7 @@ from bench.shapes import SHAPES
 from fuzz import campaign
 from fuzz.trial import Tools
 
+from .debug_info import check_coverage, check_same_code
 from .targets import AARCH64, BIG_ENDIAN, X86_32, check_on
 
 TESTS = Path(__file__).parent
@@ -100,6 +101,13 @@ def builds(build: Path) -> Runs:
     yield "builds", run_lit(build, "builds")
 
 
+def debug(build: Path) -> Runs:
+    for folder, level in (("traps", "-O2"), ("core", "-Os"), ("missed", "-O3")):
+        yield f"cases/{folder}, weir-cc {level} -g", check_same_code(TESTS / "cases" / folder, level, build)
+    ratios, counts = check_coverage(build)
+    yield f"variable coverage over clang's ({ratios})", counts
+
+
 def targets(build: Path) -> Runs:
     for target, folder, level in TARGET_RUNS:
         counts = check_on(target, TESTS / "cases" / folder, level, build)
@@ -138,7 +146,7 @@ def summary(counts: Counter[str]) -> str:
 
 
 def main() -> int:
-    suites = {suite.__name__: suite for suite in (unit, lit, cases, shapes, random, builds, targets)}
+    suites = {suite.__name__: suite for suite in (unit, lit, cases, shapes, random, builds, debug, targets)}
     parser = ArgumentParser(prog="./dev test", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(suites)} (default: all)")
     parser.add_argument("--build", type=Path, default=TESTS.parent / "build", help="the folder with bin/ and lib/")
