@@ -2,9 +2,10 @@
 include(GNUInstallDirs)
 
 # The drivers look for the plugin in ../lib, whatever the system's custom.
-set_target_properties(weir-opt PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+set_target_properties(weir-opt weir-bisect PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS weir EXPORT WeirTargets LIBRARY DESTINATION lib)
-install(TARGETS weir-cc weir-cxx weir-opt RUNTIME DESTINATION bin)
+install(TARGETS weir-cc weir-cxx weir-opt weir-bisect RUNTIME DESTINATION bin)
+install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir DESTINATION lib)
 
 # CMake reads "weir-" as a toolchain's prefix, and looks for the tools that know LLVM's formats under it.
 foreach(tool llvm-ar llvm-nm llvm-ranlib clang-scan-deps)
@@ -29,6 +30,6 @@ simplification passes. weir-opt optimizes LLVM IR.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, llvm-22")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lld-22, libclang-rt-22-dev, clang-tools-22, graphviz")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lld-22, libclang-rt-22-dev, clang-tools-22")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS llvm-22-dev)
 include(CPack)

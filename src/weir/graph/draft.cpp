@@ -66,6 +66,12 @@ Value Draft::read(Variable variable) {
               {});
 }
 
+Value Draft::readForRecord(Variable variable) {
+  Value id = read(variable);
+  edit(id).flags = 1;
+  return id;
+}
+
 void Draft::setOperands(Value node, ArrayRef<Value> operands) {
   Node &edited = edit(node);
   if (operands.size() > edited.operandCount) {

@@ -62,6 +62,10 @@ public:
   Variable addVariable(Value initial, ArrayRef<Description> descriptions = {});
   void assign(Variable variable, Value value);
   Value read(Variable variable);
+  /// A read that only a debug record may use.
+  Value readForRecord(Variable variable);
+  /// Whether a node would not be there without debug information.
+  bool servesDebugger(Value node) const { return is(node, Op::Debug) || (is(node, Op::Read) && (*this)[node].flags); }
 
   using NodeTable::operator[];
   Node &edit(Value node) { return nodes[node.index()]; }

@@ -60,7 +60,7 @@ static bool isEmpty(const Draft &draft, const Draft::Block &block) {
   if (!draft.is(block.body.last, Op::Exit) || !block.ports.empty())
     return false;
   for (Value node : block.body)
-    if (draft[node].op != Op::Debug && !has(draft[node].op, trait::Output))
+    if (!draft.servesDebugger(node) && !has(draft[node].op, trait::Output))
       return false;
   return true;
 }

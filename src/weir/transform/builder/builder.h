@@ -112,6 +112,10 @@ public:
   unsigned openings = 0;
   /// The number of nodes in the draft other than debug records, which must never change a decision.
   uint32_t codeSize() const { return draft.size() - recordCount; }
+  Value readForRecord(Variable variable) {
+    ++recordCount;
+    return draft.readForRecord(variable);
+  }
 
 private:
   struct Arrival {

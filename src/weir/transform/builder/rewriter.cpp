@@ -1,5 +1,6 @@
 #include "weir/transform/builder/rewriter.h"
 
+#include "weir/graph/salvage.h"
 #include "weir/transform/builder/weights.h"
 
 namespace weir {
@@ -206,12 +207,14 @@ void Rewriter::visit(Value node) {
 }
 
 void Rewriter::visitDebug(Value node) {
-  SmallVector<Value, 2> operands;
-  for (Value operand : source.operands(node)) {
+  Node debug = adapt(node);
+  SmallVector<Value, 2> operands(source.operands(node));
+  salvage(source, debug, operands, [&](Value operand) { return peek(operand) || copies.lookup(operand).variable; });
+  for (Value &operand : operands) {
     Value known = peek(operand);
-    operands.push_back(known ? known : builder.context().poison(source.typeOf(operand)));
+    operand = known ? known : builder.readForRecord(*copies.lookup(operand).variable);
   }
-  builder.add(adapt(node), operands);
+  builder.add(debug, operands);
 }
 
 Value Rewriter::addCall(Value /*site*/, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) {
