@@ -45,7 +45,7 @@ void Recorder::begin(llvm::StringRef name, const llvm::Function *current) {
 
 bool Recorder::permitsPass() {
   if (limit && ++bisection.steps == *limit)
-    bisection.last = {pass.str(), function ? function->getName().str() : "", "began"};
+    bisection.last = {pass.str(), function ? function->getName().str() : "", "began its sweep"};
   return !limit || bisection.steps <= *limit;
 }
 

@@ -33,13 +33,13 @@ Value Builder::add(Node node, ArrayRef<Value> given) {
   }
   for (Value &operand : operands)
     operand = facts.refine(operand);
-  if (permitQuietly({draft, node, operands}, "applied the folding rules to {0}"))
-    if (Folded folded = fold(*this, node, operands))
-      return *folded;
+  bool mayFold = permitQuietly({draft, node, operands}, "simplified {0}");
+  if (Folded folded = mayFold ? fold(*this, node, operands) : std::nullopt)
+    return *folded;
 
   node.effects = effectsOf(draft, node, operands);
   if (node.op == Op::Load || node.op == Op::Store) {
-    if (Folded known = memory.find(node, operands))
+    if (Folded known = mayFold ? memory.find(node, operands) : std::nullopt)
       return *known;
   } else if (!(node.effects & effect::Successor) && node.hasValue()) {
     return numbering.intern(node, operands, [&] {
