@@ -7,6 +7,15 @@ install(TARGETS weir EXPORT WeirTargets LIBRARY DESTINATION lib)
 install(TARGETS weir-cc weir-cxx weir-opt weir-bisect RUNTIME DESTINATION bin)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir DESTINATION lib)
 
+# What find_package(Weir) needs. There is no stable ABI, so only the same minor version will do.
+include(CMakePackageConfigHelpers)
+configure_file(WeirConfig.cmake.in WeirConfig.cmake @ONLY)
+write_basic_package_version_file(WeirConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/WeirConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/WeirConfigVersion.cmake
+        DESTINATION lib/cmake/Weir)
+install(EXPORT WeirTargets NAMESPACE Weir:: DESTINATION lib/cmake/Weir)
+install(DIRECTORY ../src/weir DESTINATION include FILES_MATCHING PATTERN *.h PATTERN *.def PATTERN page EXCLUDE)
+
 # CMake reads "weir-" as a toolchain's prefix, and looks for the tools that know LLVM's formats under it.
 foreach(tool llvm-ar llvm-nm llvm-ranlib clang-scan-deps)
   set(link ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weir-${tool})
@@ -19,6 +28,7 @@ file(GLOB pages CONFIGURE_DEPENDS man/*.1)
 install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/weir)
 install(DIRECTORY ../docs DESTINATION ${documents})
+install(DIRECTORY ../examples/pass DESTINATION ${documents}/examples)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${documents})
 
 set(CPACK_GENERATOR DEB)

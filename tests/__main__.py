@@ -1,6 +1,8 @@
 """Runs the test suites against a build, and ends with the line `N passed, N failed`."""
 
 import json
+import os
+import re
 import shlex
 import subprocess
 import sys
@@ -18,6 +20,7 @@ from fuzz import campaign
 from fuzz.trial import Tools
 
 from .debug_info import check_coverage, check_same_code
+from .manual import check_pages
 from .targets import AARCH64, BIG_ENDIAN, X86_32, check_on
 
 TESTS = Path(__file__).parent
@@ -38,6 +41,7 @@ CASE_RUNS = [
     CaseRun("traps", "--passes=shuffle", may_miss=0),
     CaseRun("traps", "-Oz", may_miss=0),
     CaseRun("traps", "-O3 --shuffle-each", may_miss=0),
+    CaseRun("traps", "-O3 --bisect-limit=150", may_miss=0),
     CaseRun("traps", "--passes=single-exit", may_miss=0),
     CaseRun("traps", "--passes=single-exit,thread", may_miss=0),
     CaseRun("core", "-O2", may_miss=0),
@@ -61,17 +65,22 @@ def weir_opt(build: Path, options: str) -> list[str]:
     return [str(build / "bin/weir-opt"), *options.split(), "--verify-each"]
 
 
+def tally(status: int, output: str, verdicts: list[bool]) -> Counter[str]:
+    """Counts a framework's verdicts. Its output is shown only if something failed."""
+    counts = Counter("passed" if verdict else "failed" for verdict in verdicts)
+    if status or not verdicts:
+        print(output, flush=True)
+        counts["failed"] = max(counts["failed"], 1)
+    return counts
+
+
 def run_framework(command: Callable[[Path], list[str]], verdicts: Callable[[Any], list[bool]]) -> Counter[str]:
-    """Runs a framework that writes a JSON report. Its output is shown only if something failed."""
+    """Runs a framework that writes a JSON report."""
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
         result = subprocess.run(command(report), stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         found = verdicts(json.loads(report.read_text())) if report.exists() else []
-    counts = Counter("passed" if verdict else "failed" for verdict in found)
-    if result.returncode or not found:
-        print(result.stdout.decode(errors="replace"), flush=True)
-        counts["failed"] = max(counts["failed"], 1)
-    return counts
+    return tally(result.returncode, result.stdout.decode(errors="replace"), found)
 
 
 def unit(build: Path) -> Runs:
@@ -99,6 +108,18 @@ def lit(build: Path) -> Runs:
 
 def builds(build: Path) -> Runs:
     yield "builds", run_lit(build, "builds")
+
+
+def viewer(build: Path) -> Runs:
+    result = subprocess.run(["node", "--test-reporter=tap", TESTS / "viewer/viewer.test.js"], text=True,
+                            env={**os.environ, "WEIR_BUILD": str(build)}, stdout=subprocess.PIPE,
+                            stderr=subprocess.STDOUT)
+    yield "viewer", tally(result.returncode, result.stdout,
+                          [word == "ok" for word in re.findall(r"^(ok|not ok) \d", result.stdout, re.M)])
+
+
+def manual(build: Path) -> Runs:
+    yield "manual", check_pages(build)
 
 
 def debug(build: Path) -> Runs:
@@ -146,7 +167,8 @@ def summary(counts: Counter[str]) -> str:
 
 
 def main() -> int:
-    suites = {suite.__name__: suite for suite in (unit, lit, cases, shapes, random, builds, debug, targets)}
+    suites = {suite.__name__: suite for suite in (unit, lit, cases, shapes, random, builds, debug, targets,
+                                                  viewer, manual)}
     parser = ArgumentParser(prog="./dev test", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(suites)} (default: all)")
     parser.add_argument("--build", type=Path, default=TESTS.parent / "build", help="the folder with bin/ and lib/")

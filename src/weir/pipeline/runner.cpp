@@ -97,7 +97,7 @@ Progress Runner::run(Pass::OnLambda pass, Symbol &lambda) {
 
 void Runner::run(Pass::OnGroup pass, const Group &group) {
   const Pass &entry = entryOf(pass);
-  if (!permits(entry, nullptr))
+  if (!permits(entry, group.members.size() == 1 ? group.members.front() : nullptr))
     return;
   Activity activity(*this, entry.name, group.members.front());
   pass(workspace, group);

@@ -1,4 +1,4 @@
-// The graph as text, for people. docs/architecture.md explains the notation.
+// The graph as text, for people. docs/ir.md explains the notation.
 #pragma once
 
 #include "weir/graph/program.h"

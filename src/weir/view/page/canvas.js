@@ -6,16 +6,26 @@ const [minScale, maxScale, minReadableScale] = [0.01, 4, 0.6];
 const clickSlack = 4;
 
 export class Canvas {
+  /** Nothing has moved the view since `frame`. */
+  isFramed = false;
   #view = { x: 0, y: 0, scale: 1 };
 
   constructor(surface, camera, onClick) {
     Object.assign(this, { surface, camera });
     surface.addEventListener("pointerdown", (press) => this.#drag(press, onClick));
-    surface.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const { left, top } = surface.getBoundingClientRect();
-      this.zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), event.clientX - left, event.clientY - top);
-    }, { passive: false });
+    surface.addEventListener(
+      "wheel",
+      (event) => {
+        event.preventDefault();
+        const { left, top } = surface.getBoundingClientRect();
+        this.zoom(
+          Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)),
+          event.clientX - left,
+          event.clientY - top,
+        );
+      },
+      { passive: false },
+    );
   }
 
   zoom(factor, aboutX = this.surface.clientWidth / 2, aboutY = this.surface.clientHeight / 2) {
@@ -30,16 +40,21 @@ export class Canvas {
     this.#move((clientWidth - bounds.width * scale) / 2, margin, scale);
   }
 
-  /** Shows all if it can be read at that size, and else the surroundings of a place. */
-  frame(bounds, place) {
+  /** Shows all if it can be read at that size, and else the top at its full width. */
+  frame(bounds) {
     this.fit(bounds);
-    if (this.#view.scale < minReadableScale) this.#centre(place, minReadableScale, 0.1);
+    const scale = Math.min((this.surface.clientWidth - 2 * margin) / bounds.width, 1);
+    if (this.#view.scale < minReadableScale) this.#centre(bounds, scale, margin / this.surface.clientHeight);
+    this.isFramed = true;
   }
 
   bringIntoView(place) {
     const { x, y, scale } = this.#view;
     const [left, top] = [x + place.x * scale, y + place.y * scale];
-    const isInView = left >= 0 && top >= 0 && left + place.width * scale <= this.surface.clientWidth &&
+    const isInView =
+      left >= 0 &&
+      top >= 0 &&
+      left + place.width * scale <= this.surface.clientWidth &&
       top + place.height * scale <= this.surface.clientHeight;
     if (!isInView || scale < minReadableScale) this.#centre(place, Math.max(scale, minReadableScale), 0.4);
   }
@@ -52,11 +67,16 @@ export class Canvas {
 
   #centre(place, scale, shareAbove) {
     const { clientWidth, clientHeight } = this.surface;
-    this.#move(clientWidth / 2 - (place.x + place.width / 2) * scale, clientHeight * shareAbove - place.y * scale, scale);
+    this.#move(
+      clientWidth / 2 - (place.x + place.width / 2) * scale,
+      clientHeight * shareAbove - place.y * scale,
+      scale,
+    );
   }
 
   #move(x, y, scale) {
     this.#view = { x, y, scale };
+    this.isFramed = false;
     this.camera.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
   }
 

@@ -5,9 +5,12 @@ import { isLabel, isOutput, isStructure } from "weir/model";
 const maxTable = 1 << 20;
 const contextLengths = [1, 4, 16];
 
+/** An exit stays the same exit when its target gains or loses ports. */
+const withoutIds = (node) => (node.op === "exit" ? node.op : node.text.replace(/[%^]\d+/g, "%"));
+
 /** A number for each node, equal for those that differ only in which nodes they name. */
 function signatures(graph, numbers) {
-  const words = (node) => `${node.text.replace(/[%^]\d+/g, "%")} ${node.when ?? ""} ${node.at?.[0].slice(1) ?? ""}`;
+  const words = (node) => `${withoutIds(node)} ${node.when ?? ""} ${node.at?.[0].slice(1) ?? ""}`;
   return graph.list.map((node) => {
     const text = words(node) + (node.owner === undefined ? "" : words(graph.nodes[node.owner]));
     if (!numbers.has(text)) numbers.set(text, numbers.size);
@@ -22,7 +25,7 @@ function longestCommonSubsequence(a, b) {
     for (let j = b.length - 1, at = i * width + j; j >= 0; --j, --at)
       table[at] = a[i] === b[j] ? table[at + width + 1] + 1 : Math.max(table[at + width], table[at + 1]);
   const pairs = [];
-  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+  for (let i = 0, j = 0; i < a.length && j < b.length;) {
     if (a[i] === b[j]) pairs.push([i++, j++]);
     else if (table[(i + 1) * width + j] >= table[i * width + j + 1]) ++i;
     else ++j;
@@ -98,20 +101,26 @@ export class Changes {
     };
     align(a, b, (i, j) => pair(before.list[i], after.list[j]));
     // What is left has changed its place, and maybe lost its location on the way.
-    const identity = (node, idOf) =>
-      `${node.text.replace(/[%^]\d+/g, "%")} ${node.operands?.map((id) => idOf(id) ?? id)}`;
-    const spare = Map.groupBy(after.list.filter(({ id }) => !this.backward.has(id)), (node) => identity(node, (id) => id));
+    const identity = (node, idOf) => `${withoutIds(node)} ${node.operands?.map((id) => idOf(id) ?? id)}`;
+    const spare = Map.groupBy(
+      after.list.filter(({ id }) => !this.backward.has(id)),
+      (node) => identity(node, (id) => id),
+    );
     for (const old of before.list) {
-      const node = !this.forward.has(old.id) && !isLabel(old) && spare.get(identity(old, (id) => this.forward.get(id)))?.shift();
+      const node =
+        !this.forward.has(old.id) && !isLabel(old) && spare.get(identity(old, (id) => this.forward.get(id)))?.shift();
       if (node) pair(old, node);
     }
   }
 
   #differenceOf(old, node) {
-    const differs = (id, now) => typeof id === "number" && this.forward.get(id) !== now;
+    const differs = (id, now) => (typeof id === "number" ? this.forward.get(id) : id) !== now;
     const staysWithOwner = isOutput(node) || (isLabel(node) && !isStructure(node));
     if (!staysWithOwner && differs(old.region, node.region)) return "moved";
-    const isRewired = differs(old.target, node.target) || old.operands?.some((id, i) => differs(id, node.operands[i]));
+    const isRewired =
+      differs(old.target, node.target) ||
+      old.operands?.length !== node.operands?.length ||
+      old.operands?.some((id, i) => differs(id, node.operands[i]));
     return isRewired ? "rewired" : undefined;
   }
 }

@@ -46,7 +46,9 @@ export function describeNode(graph, node, sources, select) {
 /** A remark leads to the node at its place in the source, if the graph has one. */
 export function describeRemarks(title, remarks, graph, select) {
   const nodes = Map.groupBy(graph.list, (node) => String(graph.placesOf(node)[0]));
-  return section(title, remarks, ({ text, at }) => {
+  // Code that was inlined several times has each remark several times.
+  const distinct = new Map(remarks.map((remark) => [`${remark.at} ${remark.text}`, remark]));
+  return section(title, [...distinct.values()], ({ text, at }) => {
     const node = at && nodes.get(String(at))?.at(-1);
     const words = [at && faint(`${at[1]}:${at[2]} `), text];
     return node ? html("button", { click: () => select(node.id) }, words) : html("p", { class: "remark" }, words);

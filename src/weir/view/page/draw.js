@@ -24,7 +24,11 @@ export class Drawing {
 
   /** `marks` says by id what the pass did to a node. */
   constructor(graph, figure, marks, showsExits) {
-    Object.assign(this, { graph, marks, bounds: { x: 0, y: 0, width: figure.width, height: figure.height } });
+    Object.assign(this, {
+      graph,
+      marks,
+      bounds: { x: 0, y: 0, width: figure.width, height: figure.height },
+    });
     this.root = figure.box;
     this.#draw(figure, 0, 0);
     if (showsExits) this.#drawExits();
@@ -46,19 +50,27 @@ export class Drawing {
     const edges = [
       ...this.graph.inputsOf(node),
       ...this.graph.usesOf(node),
-      ...exits.map((exit) => ({ from: exit.id, to: exit.target, kind: "exit" })),
+      ...exits.map((exit) => ({
+        from: exit.id,
+        to: exit.target,
+        kind: "exit",
+      })),
     ];
-    const drawn = edges.slice(0, maxSelectedEdges).flatMap(({ from, to, kind }) => {
-      const [start, end] = [this.placeOf(from), this.placeOf(to)];
-      return start === end || kind !== "value" && kind !== "exit" ? [] : [curve(kind, start, end), outline(start === here ? end : start)];
-    });
+    const drawn = edges
+      .filter(({ kind }) => kind === "value" || kind === "exit")
+      .slice(0, maxSelectedEdges)
+      .flatMap(({ from, to, kind }) => {
+        const [start, end] = [this.placeOf(from), this.placeOf(to)];
+        return start === end ? [] : [curve(kind, start, end), outline(start === here ? end : start)];
+      });
     return [...drawn, outline(here, { class: "selected" })];
   }
 
   #draw(figure, x, y) {
     const place = { x, y, width: figure.width, height: figure.height };
     if (figure.role === "box") this.#drawBox(figure, place);
-    else if (figure.role === "token") this.#layers.chips.push(svg("circle", { class: "token", cx: x + 3, cy: y + 3, r: 3 }));
+    else if (figure.role === "token")
+      this.#layers.chips.push(svg("circle", { class: "token", cx: x + 3, cy: y + 3, r: 3 }));
     else if (figure.role) this.#drawChip(figure, place);
     for (const part of figure.parts ?? []) this.#draw(part, x + part.x, y + part.y);
     for (const { kind, points } of figure.edges ?? [])
@@ -69,8 +81,18 @@ export class Drawing {
     this.boxes.set(box.key, { ...place, box, isOpen });
     // Ports sit astride the border.
     const [above, below] = [captures, foot].map((chips) => (chips.length ? lineHeight / 2 : 0));
-    const style = box.isGroup ? "group" : box.kind === "region" ? "region" : box.node.op === "theta" ? "theta" : "gamma";
-    const frame = { ...place, y: place.y + above, height: place.height - above - below };
+    const style = box.isGroup
+      ? "group"
+      : box.kind === "region"
+        ? "region"
+        : box.node.op === "theta"
+          ? "theta"
+          : "gamma";
+    const frame = {
+      ...place,
+      y: place.y + above,
+      height: place.height - above - below,
+    };
     this.#layers.boxes.push(outline(frame, { class: `box ${style}`, rx: 6 }));
   }
 
@@ -81,9 +103,22 @@ export class Drawing {
     this.#layers.chips.push(
       svg(
         "g",
-        { class: `${style} ${mark ?? ""}`, "data-node": id, "data-fold": box?.key },
-        outline(place, { rx: role === "plain" || role === "title" ? 3 : lineHeight / 2 }),
-        svg("text", { x: place.x + (role === "fold" ? 5 : 7), y: place.y + lineHeight / 2 }, text),
+        {
+          class: `${style} ${mark ?? ""}`,
+          "data-node": id,
+          "data-fold": box?.key,
+        },
+        outline(place, {
+          rx: role === "plain" || role === "title" ? 3 : lineHeight / 2,
+        }),
+        svg(
+          "text",
+          {
+            x: place.x + (role === "fold" ? 5 : 7),
+            y: place.y + lineHeight / 2,
+          },
+          text,
+        ),
         text !== whole && svg("title", {}, whole),
       ),
     );

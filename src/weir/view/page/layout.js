@@ -14,8 +14,15 @@ const maxEdgesIntoBox = 24;
 /** More regions than this are packed in rows, since side by side they would be too wide. */
 const maxAbreast = 6;
 
-const common = { "elk.padding": `[top=4,left=${padding},bottom=${padding},right=${padding}]`, "elk.spacing.nodeNode": 10 };
-const inRows = { ...common, "elk.algorithm": "rectpacking", "elk.aspectRatio": 1.6 };
+const common = {
+  "elk.padding": `[top=4,left=${padding},bottom=${padding},right=${padding}]`,
+  "elk.spacing.nodeNode": 10,
+};
+const inRows = {
+  ...common,
+  "elk.algorithm": "rectpacking",
+  "elk.aspectRatio": 1.6,
+};
 const inLayers = {
   ...common,
   "elk.algorithm": "layered",
@@ -29,8 +36,18 @@ const inLayers = {
   "elk.layered.thoroughness": 3,
   "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
 };
-const inStages = { ...inLayers, "elk.partitioning.activate": true };
-const inOrder = { ...inLayers, "elk.layered.crossingMinimization.strategy": "NONE", "elk.layered.layering.strategy": "LONGEST_PATH_SOURCE", "elk.layered.considerModelOrder.strategy": "PREFER_NODES" };
+const inStages = {
+  ...inLayers,
+  "elk.partitioning.activate": true,
+  "elk.layered.layering.strategy": "COFFMAN_GRAHAM",
+  "elk.layered.layering.coffmanGraham.layerBound": 4,
+};
+const inOrder = {
+  ...inLayers,
+  "elk.layered.crossingMinimization.strategy": "NONE",
+  "elk.layered.layering.strategy": "LONGEST_PATH_SOURCE",
+  "elk.layered.considerModelOrder.strategy": "PREFER_NODES",
+};
 
 class Engine {
   #waiting = new Map();
@@ -43,7 +60,10 @@ class Engine {
       this.#waiting.delete(id);
     };
     worker.onerror = (error) => this.#waiting.forEach(({ reject }) => reject(error));
-    worker.postMessage({ cmd: "register", algorithms: ["layered", "rectpacking"] });
+    worker.postMessage({
+      cmd: "register",
+      algorithms: ["layered", "rectpacking"],
+    });
     return worker;
   });
 
@@ -66,7 +86,15 @@ const letterWidth = ruler.measureText("m").width;
 
 function chip(role, whole, id, more) {
   const text = whole.length > maxLetters ? `${whole.slice(0, maxLetters - 1)}…` : whole;
-  return { role, text, whole, id, width: Math.ceil(text.length * letterWidth) + 14, height: lineHeight, ...more };
+  return {
+    role,
+    text,
+    whole,
+    id,
+    width: Math.ceil(text.length * letterWidth) + 14,
+    height: lineHeight,
+    ...more,
+  };
 }
 
 /** Sets chips side by side, and returns where they end. */
@@ -107,19 +135,36 @@ export class Layout {
     line(foot, (width - line(foot, 0, 0) + padding) / 2, bottom);
     Object.assign(body, { x: (width - body.width) / 2, y: top + lineHeight });
     const height = bottom + (join ? lineHeight : 0);
-    return { role: "box", box, isOpen, width, height, captures, foot, parts: [...captures, ...head, body, ...foot] };
+    return {
+      role: "box",
+      box,
+      isOpen,
+      width,
+      height,
+      captures,
+      foot,
+      parts: [...captures, ...head, body, ...foot],
+    };
   }
 
   #titleOf(box) {
     const { node } = box;
-    if (box.isGroup) return chip("title", `${nameOf(node)} to %${box.last - 1}`, undefined, { box });
+    if (box.kind === "frame") return chip("title", "slots", undefined, { box });
+    if (box.isGroup)
+      return chip("title", `${nameOf(node)} to %${box.last - 1}`, undefined, {
+        box,
+      });
     if (node.op === "theta" && box.kind === "region") return chip("title", "body", undefined, { box });
     return chip("title", node.when === undefined ? node.text : `${node.text}: ${node.when}`, node.id);
   }
 
   #summaryOf(box) {
     const summary = chip("hidden", counted(this.graph.between(box.first, box.last).length, "node"), undefined, { box });
-    return { width: line([summary], padding, 0), height: lineHeight + 6, parts: [summary] };
+    return {
+      width: line([summary], padding, 0),
+      height: lineHeight + 6,
+      parts: [summary],
+    };
   }
 
   #edgesInto(box) {
@@ -130,16 +175,26 @@ export class Layout {
   #captureChips(box) {
     if (!this.showsCaptures) return [];
     const start = box.kind === "region" ? box.first + 1 + box.node.outputs.length : box.first;
-    const uses = this.#edgesInto(box).filter(({ kind, from, to }) => kind === "value" && from < box.first && to >= start);
+    const uses = this.#edgesInto(box).filter(
+      ({ kind, from, to }) => kind === "value" && from < box.first && to >= start,
+    );
     const ids = [...new Set(uses.map((edge) => edge.from))].sort((a, b) => a - b);
-    return chipsFor(ids.map((id) => this.graph.nodes[id]), "capture", nameOf);
+    return chipsFor(
+      ids.map((id) => this.graph.nodes[id]),
+      "capture",
+      nameOf,
+    );
   }
 
   async #bodyOf(box) {
     const children = await Promise.all(box.children.map((child) => this.figureOf(child)));
+    if (box.kind === "frame") return arrange(children, [], inRows);
     if (box.holdsRegions) {
       const isFew = children.length <= maxAbreast;
-      return { ...(await arrange(children, isFew ? this.#handOvers(box, children) : [], isFew ? inOrder : inRows)), edges: [] };
+      return {
+        ...(await arrange(children, isFew ? this.#handOvers(box, children) : [], isFew ? inOrder : inRows)),
+        edges: [],
+      };
     }
     const token = { role: "token", width: 6, height: 6 };
     const ports = box.kind === "region" ? box.node.outputs.map((port) => chip("port", port.text, port.id)) : [];
@@ -181,8 +236,10 @@ export class Layout {
         if (inner === child || isIdle || isInside || !this.kinds.has(kind)) continue;
         const source = inner
           ? figures[box.children.indexOf(inner)]
-          : kind === "value" ? sources.find((each) => standsFor(each, from)) : !isOnlyAnEnd && token;
-        const key = `${kind} ${source === token ? "" : from}`;
+          : kind === "value"
+            ? sources.find((each) => standsFor(each, from))
+            : !isOnlyAnEnd && token;
+        const key = `${kind} ${source === token ? "" : inner?.isGroup ? inner.key : from}`;
         if (source && !seen.has(key) && (child.kind === "node" || seen.size < maxEdgesIntoBox)) {
           seen.add(key);
           const leaves = source.foot?.find((each) => standsFor(each, from)) ?? source.foot?.[0];
@@ -211,7 +268,14 @@ function attach(shape, figure, links, edges) {
   const ports = new Map();
   for (const [end, x, y, side] of ends) {
     end[0] = `${shape.id} ${x} ${y}`;
-    ports.set(end[0], { id: end[0], x, y, width: 0, height: 0, layoutOptions: { "elk.port.side": side } });
+    ports.set(end[0], {
+      id: end[0],
+      x,
+      y,
+      width: 0,
+      height: 0,
+      layoutOptions: { "elk.port.side": side },
+    });
   }
   shape.ports = [...ports.values()];
   shape.layoutOptions["elk.portConstraints"] = "FIXED_POS";
@@ -220,14 +284,31 @@ function attach(shape, figure, links, edges) {
 /** Has the engine place figures and route the links between them. */
 async function arrange(parts, links, layoutOptions) {
   const ids = new Map(parts.map((part, i) => [part, `n${i}`]));
-  const edges = links.map((link, i) => ({ id: `e${i}`, sources: [ids.get(link.source)], targets: [ids.get(link.target)] }));
+  const edges = links.map((link, i) => ({
+    id: `e${i}`,
+    sources: [ids.get(link.source)],
+    targets: [ids.get(link.target)],
+  }));
   const children = parts.map((part) => {
     const { width, height, stage = 0 } = part;
-    const shape = { id: ids.get(part), width, height, layoutOptions: { "elk.partitioning.partition": stage, "elk.alignment": "TOP" } };
+    const shape = {
+      id: ids.get(part),
+      width,
+      height,
+      layoutOptions: {
+        "elk.partitioning.partition": stage,
+        "elk.alignment": "TOP",
+      },
+    };
     if (part.role === "box" && layoutOptions === inStages) attach(shape, part, links, edges);
     return shape;
   });
-  const result = await engine.layOut({ id: "root", layoutOptions, children, edges });
+  const result = await engine.layOut({
+    id: "root",
+    layoutOptions,
+    children,
+    edges,
+  });
   result.children.forEach(({ x, y }, i) => Object.assign(parts[i], { x, y }));
   const routes = result.edges.map(({ sections: [{ startPoint, bendPoints = [], endPoint }] }, i) => ({
     kind: links[i].kind,

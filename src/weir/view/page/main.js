@@ -33,7 +33,11 @@ function act(action) {
 }
 
 function row(text, note, isCurrent, action, attributes) {
-  const own = { class: "row", "aria-current": isCurrent, click: () => act(action) };
+  const own = {
+    class: "row",
+    "aria-current": isCurrent,
+    click: () => act(action),
+  };
   return html("button", { ...own, ...attributes }, html("span", {}, text), html("span", { class: "faint" }, note));
 }
 
@@ -42,15 +46,22 @@ function listFunctions() {
   const found = functions.filter((each) => `${each.title}\n${each.name}`.toLowerCase().includes(wanted));
   const rows = found.slice(0, maxListed).map((each) => {
     const note = each.skipped ? "skipped" : each.isLeft ? String(each.steps.at(-1).size) : "gone";
-    return row(each.title, note, each === lambda, () => openFunction(each), { title: `${each.title}\n${each.name}` });
+    return row(each.title, note, each === lambda, () => openFunction(each), {
+      title: `${each.title}\n${each.name}`,
+    });
   });
-  const rest = found.length > maxListed ? `and ${found.length - maxListed} more` : !found.length && "No function matches.";
+  const rest =
+    found.length > maxListed ? `and ${found.length - maxListed} more` : !found.length && "No function matches.";
   show("functions", rows, rest && html("p", { class: "faint" }, rest));
 }
 
 function listSteps() {
   const rows = lambda.steps.map(({ pass, size }, i) => row(pass, String(size), i === view.step, () => openStep(i)));
-  show("steps", rows, !lambda.isLeft && html("p", { class: "gone" }, "Then it was removed: inlined everywhere, or unused."));
+  show(
+    "steps",
+    rows,
+    !lambda.isLeft && html("p", { class: "gone" }, "Then it was removed: inlined everywhere, or unused."),
+  );
 }
 
 function enableControls() {
@@ -61,9 +72,17 @@ function enableControls() {
 
 function showStatus() {
   const { step, shown, graph, changes } = view;
-  const marks = changes ? [...changes.marksAfter.values(), ...changes.marksBefore.values().filter((mark) => mark === "removed")] : [];
-  const counts = [...Map.groupBy(marks, String)].map(([mark, all]) => html("span", { class: mark }, `${all.length} ${mark}`));
-  show("status", `${shown === step ? "After" : "Before"} ${lambda.steps[step].pass}: ${counted(graph.list.length, "node")}`, counts);
+  const marks = changes
+    ? [...changes.marksAfter.values(), ...changes.marksBefore.values().filter((mark) => mark === "removed")]
+    : [];
+  const counts = [...Map.groupBy(marks, String)].map(([mark, all]) =>
+    html("span", { class: mark }, `${all.length} ${mark}`),
+  );
+  show(
+    "status",
+    `${shown === step ? "After" : "Before"} ${lambda.steps[step].pass}: ${counted(graph.list.length, "node")}`,
+    counts,
+  );
 }
 
 async function openFunction(chosen) {
@@ -85,18 +104,29 @@ async function openStep(step) {
   const shown = step && byId("before").checked ? step - 1 : step;
   const graph = graphs.get(shown);
   const marks = changes?.[shown === step ? "marksAfter" : "marksBefore"] ?? new Map();
-  view = { step, shown, graphs, graph, changes, marks, folding: new Folding(Box.of(graph)) };
+  view = {
+    step,
+    shown,
+    graphs,
+    graph,
+    changes,
+    marks,
+    folding: new Folding(Box.of(graph)),
+  };
   if (old) carryOver(old);
   await redraw();
-  if (view.selected !== undefined) canvas.follow(old.drawing.placeOf(old.selected), view.drawing.placeOf(view.selected));
-  else canvas.frame(view.drawing.bounds, view.drawing.placeOf(Box.of(graph).children[0].first));
+  if (view.selected !== undefined)
+    canvas.follow(old.drawing.placeOf(old.selected), view.drawing.placeOf(view.selected));
+  else if (!old || canvas.isFramed) canvas.frame(view.drawing.bounds);
   listSteps();
   enableControls();
   showStatus();
   const pick = (id) => act(() => select(id));
-  show("remarks",
+  show(
+    "remarks",
     describeRemarks(`Done by ${lambda.steps[step].pass}`, lambda.steps[step].remarks, graph, pick),
-    describeRemarks("Left undone in the end", lambda.missed, graph, pick));
+    describeRemarks("Left undone in the end", lambda.missed, graph, pick),
+  );
 }
 
 /** The selection and the folds follow their nodes from one graph to another. */
@@ -113,7 +143,10 @@ function carryOver(old) {
 async function redraw() {
   const { graph, folding, marks } = view;
   const kinds = new Set(edgeKinds.filter((kind) => byId(`show-${kind}`).checked));
-  const layout = new Layout(graph, folding, { kinds, showsCaptures: byId("captures").checked });
+  const layout = new Layout(graph, folding, {
+    kinds,
+    showsCaptures: byId("captures").checked,
+  });
   view.drawing = new Drawing(graph, await layout.figureOf(folding.root), marks, kinds.has("exit"));
   show("drawing", view.drawing.elements);
   showSelection();
@@ -123,7 +156,10 @@ function showSelection() {
   const node = view.graph.nodes[view.selected];
   show("selection", node && view.drawing.highlight(node));
   const hint = html("p", { class: "faint" }, "Click a node for its operands, users, facts and source line.");
-  show("node", node ? describeNode(view.graph, node, sources, (id) => act(() => select(id))) : [html("h2", {}, "Node"), hint]);
+  show(
+    "node",
+    node ? describeNode(view.graph, node, sources, (id) => act(() => select(id))) : [html("h2", {}, "Node"), hint],
+  );
 }
 
 async function select(id) {
@@ -177,7 +213,8 @@ const controls = {
   fit: [() => canvas.fit(view.drawing.bounds), "f"],
   ...Object.fromEntries(edgeKinds.map((kind) => [`show-${kind}`, [changeDisplay]])),
 };
-for (const [id, [action]] of Object.entries(controls)) byId(id).addEventListener("click", () => act(() => view && action()));
+for (const [id, [action]] of Object.entries(controls))
+  byId(id).addEventListener("click", () => act(() => view && action()));
 byId("theme").addEventListener("click", switchTheme);
 byId("search").addEventListener("input", listFunctions);
 document.addEventListener("keydown", ({ key, target, ctrlKey, altKey, metaKey }) => {

@@ -51,7 +51,10 @@ export class Graph {
   }
 
   usesOf(node) {
-    this.#users ??= Map.groupBy(this.list.flatMap((user) => this.inputsOf(user)), (edge) => edge.from);
+    this.#users ??= Map.groupBy(
+      this.list.flatMap((user) => this.inputsOf(user)),
+      (edge) => edge.from,
+    );
     return this.#users.get(node.id) ?? [];
   }
 
