@@ -139,7 +139,7 @@ private:
     llvm::SmallVector<llvm::StringRef, 8> words{"env", "/bin/sh", "-c", command};
     if (seconds != 0)
       words.insert(words.begin() + 1, {"timeout", "--signal=KILL", limit});
-    llvm::sys::fs::remove(log); // NOLINT(bugprone-unused-return-value): there may be none yet
+    std::ignore = llvm::sys::fs::remove(log);
     return llvm::sys::ExecuteAndWait("/usr/bin/env", words, std::nullopt, {"", log, log}) == 0;
   }
 
@@ -160,7 +160,7 @@ Error run(const CommandLine &line) {
   llvm::SmallString<128> folder;
   if (std::error_code code = llvm::sys::fs::createUniqueDirectory("weir-bisect", folder))
     return createStringError("cannot make a temporary folder: " + code.message());
-  llvm::scope_exit cleanUp([&] { llvm::sys::fs::remove_directories(folder); });
+  llvm::scope_exit cleanUp([&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
   // Builds change their folder, and a cache would hand back objects from another trial.
   if (std::error_code code = llvm::sys::fs::make_absolute(folder))
     return llvm::errorCodeToError(code);

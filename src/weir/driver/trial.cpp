@@ -41,7 +41,7 @@ std::string unitOf(const llvm::Module &module) {
 }
 
 llvm::Error Trial::setLimits(const TrialLimits &limits) const {
-  fs::remove_directories(folder + "/reports");
+  std::ignore = fs::remove_directories(folder + "/reports");
   if (std::error_code code = fs::create_directory(folder + "/reports"))
     return llvm::createFileError(folder, code);
   Fields fields{llvm::utostr(limits.others)};

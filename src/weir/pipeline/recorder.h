@@ -15,8 +15,8 @@ public:
   /// Becomes the context's journal, if the options or LLVM's remark settings ask for anything.
   Recorder(Context &context, const Options &options);
 
-  /// Says what runs from now on. `function` is null for a pass on a group or on the program.
-  void begin(llvm::StringRef name, const llvm::Function *function);
+  /// Says what runs from now on. `current` is null for a pass on a group or on the program.
+  void begin(llvm::StringRef name, const llvm::Function *current);
   /// Asks to run the pass that has begun.
   bool permitsPass();
   /// Must be called before lowering erases functions.
@@ -44,7 +44,7 @@ private:
 
   Remark remarkOn(const Subject &subject, const char *text, bool isMissed);
   void add(const Remark &remark);
-  void emit(const Remark &remark, const llvm::Function &function);
+  void emit(const Remark &remark, const llvm::Function &owner);
 
   llvm::Module &module;
   const Options &options;

@@ -50,7 +50,7 @@ private:
   }
 
   void openCluster(const char *kind, NodeRange nodes, const char *fill) {
-    out << "subgraph cluster_" << kind << nodes.first.index() << " { label=\"\"; style=filled; fillcolor=\"" << fill
+    out << "subgraph cluster_" << kind << nodes.first.index() << R"( { label=""; style=filled; fillcolor=")" << fill
         << "\"\n";
     clusterEnds.push_back(nodes.last);
   }
