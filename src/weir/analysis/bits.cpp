@@ -92,6 +92,38 @@ ConstantRange rangeOf(const NodeTable &table, Value value, unsigned depth) {
   return ConstantRange::getFull(width);
 }
 
+bool isNeverNegative(const NodeTable &table, Value value, unsigned depth) {
+  if (const auto *known = table.constant<llvm::ConstantFP>(value))
+    return !known->isNegative();
+  if (value.isConstant() || depth > 2 * maxDepth)
+    return false;
+  auto of = [&](unsigned i) { return isNeverNegative(table, table.operand(value, i), depth + 1); };
+  // Each use of undef may see another number.
+  auto isSquareOrProduct = [&] {
+    return (table.operand(value, 0) == table.operand(value, 1) && table.operand(value, 0).isNode()) || (of(0) && of(1));
+  };
+  switch (table[value].op) {
+  case Op::UIToFP:
+    return true;
+  case Op::FPExt:
+  case Op::FPTrunc:
+    return of(0);
+  case Op::FAdd:
+    return of(1) && of(0);
+  case Op::FMul:
+    return isSquareOrProduct();
+  case Op::Select:
+    return of(1) && of(2);
+  case Op::Call: {
+    llvm::Intrinsic::ID id = CallView(table, value).intrinsic();
+    return id == llvm::Intrinsic::fabs || id == llvm::Intrinsic::sqrt ||
+           ((id == llvm::Intrinsic::fmuladd || id == llvm::Intrinsic::fma) && isSquareOrProduct() && of(2));
+  }
+  default:
+    return false;
+  }
+}
+
 bool isNonNull(const NodeTable &table, Value pointer, unsigned depth) {
   if (depth > maxDepth ||
       llvm::NullPointerIsDefined(&table.function(), table.typeOf(pointer)->getPointerAddressSpace()))

@@ -12,6 +12,8 @@ namespace weir {
 llvm::KnownBits knownBits(const NodeTable &table, Value value, unsigned depth = 0);
 /// For a scalar integer.
 llvm::ConstantRange rangeOf(const NodeTable &table, Value value, unsigned depth = 0);
+/// For a scalar float: whether it is never less than zero. It may be NaN or -0.
+bool isNeverNegative(const NodeTable &table, Value value, unsigned depth = 0);
 /// For a scalar pointer.
 bool isNonNull(const NodeTable &table, Value pointer, unsigned depth = 0);
 

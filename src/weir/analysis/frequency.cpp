@@ -11,6 +11,25 @@ static constexpr float doomedShare = 1e-4F, leavingShare = 1 / iterations;
 /// A few cases of a large switch take most of the time, and nothing says which.
 static constexpr float leastCaseShare = 0.125F;
 
+bool leavesLoop(const Graph &graph, Value arm, Value theta) {
+  Value exit = graph.immediateExit(arm);
+  return exit && !graph.region(theta).contains(graph.targetOf(exit));
+}
+
+bool isTestedAtEnd(const Graph &graph, Value theta) {
+  if (graph.operands(theta).size() != 2)
+    return false;
+  Value repeat = graph.operand(theta, 1), arm = graph.regionOf(repeat);
+  return graph.is(arm, Op::Arm) && graph.immediateExit(arm) == repeat &&
+         llvm::any_of(graph.arms(graph.ownerOf(arm)), [&](Value other) { return leavesLoop(graph, other, theta); });
+}
+
+static bool entersRotatedLoop(const Graph &graph, Value arm) {
+  Value exit = graph.immediateExit(arm), label = exit ? graph.targetOf(exit) : arm;
+  Value last = graph.straightRun(label).last;
+  return graph.predecessors(label).size() == 1 && graph.is(last, Op::Theta) && isTestedAtEnd(graph, last);
+}
+
 void Frequencies::findDoomed() {
   for (uint32_t i = graph.size(); i-- > 0;) {
     Value label = Value::node(i);
@@ -32,15 +51,31 @@ SmallVector<float, 2> Frequencies::sharesOf(Value gamma, ArrayRef<Value> arms, V
     shares[node.op == Op::Switch && successor > 0 ? node.cases()[successor - 1].arm : successor] += float(weight);
   if (!isMeasured)
     for (auto [arm, share] : llvm::zip(arms, shares)) {
-      Value exit = loop ? graph.immediateExit(arm) : Value();
-      share = isDoomed[arm] || graph.is(arm.next(), Op::LandingPad)        ? doomedShare
-              : exit && !graph.region(loop).contains(graph.targetOf(exit)) ? leavingShare
-                                                                           : 1;
+      share = isDoomed[arm] || graph.is(arm.next(), Op::LandingPad) ? doomedShare
+              : loop && leavesLoop(graph, arm, loop)                ? leavingShare
+                                                                    : 1;
     }
+  // The test that guards a rotated loop was the loop's own, and is as likely to pass.
+  if (!isMeasured && node.op == Op::If && shares[0] == shares[1])
+    if (bool first = entersRotatedLoop(graph, arms[0]); first != entersRotatedLoop(graph, arms[1]))
+      shares[first ? 1 : 0] = leavingShare;
   float total = std::max(std::accumulate(shares.begin(), shares.end(), 0.0F), doomedShare);
   for (float &share : shares)
     share = !isMeasured && share == 1 ? std::max(share / total, leastCaseShare) : share / total;
   return shares;
+}
+
+/// A profile tells by the weights of the loop's first test.
+float Frequencies::iterationsOf(Value theta) const {
+  Value test = graph.straightRun(theta).last;
+  if (!graph.is(test, Op::If) || !graph.function().hasProfileData() ||
+      !graph[test].metadata(llvm::LLVMContext::MD_prof))
+    return iterations;
+  SmallVector<Value, 2> arms = graph.arms(test);
+  for (auto [arm, share] : llvm::zip(arms, sharesOf(test, arms, theta)))
+    if (share > 0 && leavesLoop(graph, arm, theta))
+      return 1 / share;
+  return iterations;
 }
 
 Frequencies::Frequencies(const Graph &graph) : graph(graph), byLabel(graph.size(), 0), isDoomed(graph.size(), false) {
@@ -52,7 +87,7 @@ Frequencies::Frequencies(const Graph &graph) : graph(graph), byLabel(graph.size(
       loops.pop_back();
     Op op = graph[id].op;
     if (op == Op::Theta) {
-      byLabel[id] = std::min(byLabel[graph.runOf(id)] * iterations, maxFrequency);
+      byLabel[id] = std::min(ofEntering(id) * iterationsOf(id), maxFrequency);
       loops.push_back(id);
     } else if (has(op, trait::Gamma)) {
       SmallVector<Value, 2> arms = graph.arms(id);

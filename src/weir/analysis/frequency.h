@@ -4,6 +4,11 @@
 
 namespace weir {
 
+/// Whether an arm does nothing but leave a theta.
+bool leavesLoop(const Graph &graph, Value arm, Value theta);
+/// Whether a theta has the form of `do ... while`.
+bool isTestedAtEnd(const Graph &graph, Value theta);
+
 /// Guesses how often each run of a graph executes for one call of its function: from branch weights
 /// where there are any, and else from loops, exceptions and paths that end in `unreachable`.
 class Frequencies {
@@ -12,8 +17,10 @@ public:
 
   /// For any node but the entry.
   float of(Value node) const { return byLabel[has(graph[node].op, trait::Label) ? node : graph.runOf(node)]; }
+  float ofEntering(Value theta) const { return byLabel[graph.runOf(theta)]; }
 
 private:
+  float iterationsOf(Value theta) const;
   void findDoomed();
   SmallVector<float, 2> sharesOf(Value gamma, ArrayRef<Value> arms, Value loop) const;
 

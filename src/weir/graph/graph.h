@@ -1,4 +1,4 @@
-// The graph of one lambda: the data model and its rules. docs/architecture.md draws it.
+// The graph of one lambda: the data model and its rules. docs/ir.md draws it.
 //
 // Nodes are kept in preorder, so a region is an interval of ids and every pass is a linear sweep:
 //
@@ -143,6 +143,11 @@ public:
   /// Whether it claims to be in the form of textbook.h.
   bool isTextbook() const { return claimsTextbook; }
   bool hasLoops() const { return thetaCount != 0; }
+
+  /// The one change in place: hints for LLVM's late passes mean nothing to the graph.
+  void setLoopId(Value theta, llvm::MDNode *id) {
+    nodes[theta.index()].payload = context().keep(LoopShape{id, (*this)[theta].loop().isIrreducible});
+  }
 
 private:
   friend class Emitter;

@@ -51,7 +51,7 @@ public:
       run({isThorough ? optimizeSymbolically : simplify});
     if (run({dissolveObjects, removeDeadStores, untangle, promote}))
       run({simplify});
-    run({hoistCommon, eliminatePartialRedundancy, sink, place});
+    run({hoistCommon, eliminatePartialRedundancy, sink, place, exposeReductions, temper});
   }
 
 private:
@@ -97,6 +97,8 @@ void shrinkGroup(Runner &runner, const Group &group) {
     runner.workspace.inlining->finish(*lambda);
     removeUnused(std::move(used));
   }
+  // Inlining may have brought a tail call of the function itself into it.
+  runner.run(contify, group);
   runner.run(propagateResults, group);
   runner.run(inferAttributes, group);
 }
@@ -116,7 +118,17 @@ void runLevel(Runner &runner) {
   runner.workspace.inlining->heat.estimate(order);
   for (const Group &group : order)
     shrinkGroup(runner, group);
+  runner.run(evaluateInitializers);
   runner.run(prune);
+  bool favoursSize = runner.workspace.level >= Level::Os;
+  size_t firstCopy = program.symbols.size();
+  runner.run(specialize);
+  for (size_t i = firstCopy; i < program.symbols.size(); ++i)
+    shrinkGroup(runner, {{&program.symbols[i]}, /*isRecursive=*/true});
+  if (favoursSize)
+    runner.run(mergeFunctions);
+  runner.run(prune);
+  runner.run(shrinkSignatures);
 
   // By index, since passes add symbols.
   for (size_t i = 0; i < program.symbols.size(); ++i)
@@ -125,7 +137,8 @@ void runLevel(Runner &runner) {
       program.updateReferences(lambda);
     }
   runner.run(prune);
-  runner.run(shrinkSignatures);
+  if (favoursSize)
+    runner.run(outline);
 }
 
 } // namespace weir

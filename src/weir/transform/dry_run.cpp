@@ -3,11 +3,13 @@
 #include "weir/analysis/bits.h"
 #include "weir/graph/call.h"
 #include "weir/transform/builder/fold/fold.h"
+#include "weir/transform/loops/copying.h"
 #include "weir/transform/size.h"
 
 namespace weir {
 
-static constexpr unsigned maxUnrolledSize = 64, unrolledCopies = 3, unrollingOverhead = 10;
+/// What LLVM's vectorizer and unroller are likely to add to a plain loop.
+static constexpr unsigned unrolledCopies = 3, unrollingOverhead = 10;
 
 void DryRun::restart() {
   assumption = ++sweeps;
@@ -78,25 +80,12 @@ Value DryRun::visit(Value id) {
   return id.next();
 }
 
-/// What LLVM's vectorizer and unroller are likely to add to an innermost loop with one way out and no calls.
-int DryRun::growthLater(Value theta) const {
-  NodeRange body = graph.region(theta);
-  unsigned bodySize = 0, waysOut = 0;
-  for (Value id : llvm::drop_begin(body)) {
-    bodySize += sizeOf(graph, id);
-    waysOut += graph.is(id, Op::Exit) && !body.contains(graph.targetOf(id)) ? 1 : 0;
-    if (bodySize > maxUnrolledSize || waysOut > 1 || graph.is(id, Op::Theta) ||
-        (has(graph[id].op, trait::Calls) && !CallView(graph, id).intrinsic()))
-      return 0;
-  }
-  return int(bodySize * unrolledCopies + unrollingOverhead);
-}
-
 Value DryRun::visitLabel(Value id) {
   label = id;
   Value owner = graph.ownerOf(id);
   if (graph.is(id, Op::Theta)) {
-    size += foreseesUnrolling ? growthLater(id) : 0;
+    if (std::optional<unsigned> body = foreseesUnrolling ? sizeIfPlain(graph, id) : std::nullopt)
+      size += int(*body * unrolledCopies + unrollingOverhead);
     return id.next();
   }
   if (graph.is(id, Op::Arm)) {

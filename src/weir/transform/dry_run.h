@@ -53,7 +53,6 @@ private:
   }
   Value visit(Value id);
   Value visitLabel(Value id);
-  int growthLater(Value theta) const;
   Value foldComparison(Value id) const;
   bool folds(Value id);
   bool usesOnlySlot(Value id);

@@ -47,6 +47,8 @@ Progress closeCountedLoops(Workspace &workspace, Symbol &lambda);
 Progress unroll(Workspace &workspace, Symbol &lambda);
 Progress unswitch(Workspace &workspace, Symbol &lambda);
 Progress recognizeIdioms(Workspace &workspace, Symbol &lambda);
+Progress temper(Workspace &workspace, Symbol &lambda);
+Progress exposeReductions(Workspace &workspace, Symbol &lambda);
 Progress defer(Workspace &workspace, Symbol &lambda);
 Progress widen(Workspace &workspace, Symbol &lambda);
 Progress eliminatePartialRedundancy(Workspace &workspace, Symbol &lambda);

@@ -3,6 +3,7 @@
 // it: sinking's rule read backward. Around a loop, the edge without it must be the entry.
 #include "weir/graph/effects.h"
 #include "weir/transform/builder/supplier.h"
+#include "weir/transform/loops/copying.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -68,6 +69,9 @@ private:
       if (!supply.twin && (++missing > 1 || !mayCopy))
         return;
     }
+    // LLVM's vectorizer copes with one value of the previous iteration, but not with another that is made from it.
+    if (graph.is(label, Op::Theta) && (graph[label].effects & effect::Writes) && sizeIfPlain(graph, label))
+      return;
     if (!permit({graph, id}, "replaced {0} by what the paths to it have computed"))
       return;
     supplied.insert(id);

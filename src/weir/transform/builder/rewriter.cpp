@@ -81,22 +81,19 @@ void Rewriter::define(Value node, Value value) {
 
 SmallVector<Value, 8> Rewriter::mapOperands(Value node) {
   SmallVector<Value, 8> mapped;
-  for (Value operand : source.operands(node))
-    mapped.push_back(map(operand));
+  for (Value operand : source.operands(node)) {
+    Value replacement = replacementOf(node, mapped.size());
+    mapped.push_back(replacement ? replacement : map(operand));
+  }
   return mapped;
 }
 
-SmallVector<Value, 8> Rewriter::mapPayload(Value exit) {
+SmallVector<Value, 8> Rewriter::mapColumn(Value label, unsigned column) {
   SmallVector<Value, 8> mapped;
-  for (Value port : source.outputs(source.targetOf(exit)))
-    mapped.push_back(mapPassed(port, source.passed(exit, port)));
-  return mapped;
-}
-
-SmallVector<Value, 8> Rewriter::mapInputs(Value theta) {
-  SmallVector<Value, 8> mapped;
-  for (Value port : source.outputs(theta))
-    mapped.push_back(mapPassed(port, source.operand(port, 0)));
+  for (Value port : source.outputs(label)) {
+    Value replacement = replacementOf(port, column);
+    mapped.push_back(replacement ? replacement : mapPassed(port, source.operand(port, column)));
+  }
   return mapped;
 }
 

@@ -20,6 +20,7 @@ public:
 protected:
   /// Visits all nodes that can run, in order.
   virtual void sweep();
+  void sweepOver(NodeRange nodes);
   /// Called for each node other than a label or a port.
   virtual void visit(Value node);
   /// Called for each label. Afterwards the builder is reachable if the label is.
@@ -38,11 +39,13 @@ protected:
   /// The same if that needs no new node; else nothing.
   Value peek(Value value) const;
   SmallVector<Value, 8> mapOperands(Value node);
-  SmallVector<Value, 8> mapPayload(Value exit);
-  SmallVector<Value, 8> mapInputs(Value theta);
+  SmallVector<Value, 8> mapPayload(Value exit) { return mapColumn(source.targetOf(exit), source[exit].detail); }
+  SmallVector<Value, 8> mapInputs(Value theta) { return mapColumn(theta, 0); }
   /// A pointer with an address whose base and index are values of the source.
   Value pointerTo(LinearAddress address);
   void define(Value node, Value value);
+  /// Has one operand of a node or port mapped to another value.
+  void replaceOperand(Value user, unsigned position, Value with) { replacedOperands[{user, position}] = with; }
   /// A variable of the pass's own for a node of the source. It starts as poison.
   Variable variableFor(Value node, Type *type);
   Label labelOf(Value label);
@@ -76,7 +79,10 @@ private:
     BlockId block = noIndex;          ///< Where `values` has it from.
   };
 
-  void sweepOver(NodeRange nodes);
+  Value replacementOf(Value user, unsigned position) const {
+    return replacedOperands.empty() ? Value() : replacedOperands.lookup({user, position});
+  }
+  SmallVector<Value, 8> mapColumn(Value label, unsigned column);
   void visitDebug(Value node);
   void visitCall(Value node);
   void visitGamma(Value gamma);
@@ -86,6 +92,7 @@ private:
   llvm::DenseMap<Value, Copies> copies;
   NodeMap<Value> lastUse;
   llvm::DenseMap<Value, Variable> variables;
+  llvm::DenseMap<std::pair<Value, unsigned>, Value> replacedOperands;
 };
 
 } // namespace weir

@@ -3,6 +3,8 @@
 #include "weir/analysis/frequency.h"
 #include "weir/graph/call.h"
 
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+
 namespace weir {
 
 // Guesses multiply along a chain of calls, and so do their errors: the range is kept narrow.
@@ -23,17 +25,23 @@ static float heatOf(const llvm::Function &function, float fromCallers) {
 }
 
 void Heat::estimate(ArrayRef<Group> callOrder) {
+  if (callOrder.empty())
+    return;
+  llvm::ProfileSummaryInfo profile(*callOrder[0].members[0]->global->getParent());
   for (const Group &group : llvm::reverse(callOrder))
     for (const Symbol *lambda : llvm::reverse(group.members)) {
       const llvm::Function &function = *lambda->function();
       float repeats = group.isRecursive && group.members.size() <= maxSmallGroup ? recursion : 1;
       float own = std::min(heatOf(function, byFunction.lookup(&function)) * repeats, hottest);
+      if (auto count = profile.hasProfileSummary() ? function.getEntryCount() : std::nullopt)
+        own = hottest * float(count->getCount()) / float(std::max<uint64_t>(profile.getOrCompHotCountThreshold(), 1));
       byFunction[&function] = own;
       const Graph &graph = *lambda->graph;
       std::optional<Frequencies> frequencies;
       for (Value id : graph.all()) {
         llvm::Function *callee = has(graph[id].op, trait::Calls) ? CallView(graph, id).callee() : nullptr;
-        if (!callee || callee->isDeclaration() || callee == &function)
+        if (!callee || callee->isDeclaration() || callee == &function ||
+            (profile.hasProfileSummary() && callee->hasProfileData()))
           continue;
         if (!frequencies && !graph.isStraight())
           frequencies.emplace(graph);

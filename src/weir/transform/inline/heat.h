@@ -4,7 +4,8 @@
 
 namespace weir {
 
-/// Guesses from the callers, top down, how hot each function is. A function of which nothing is known has 1.
+/// How hot each function is: by the profile if there is one, else guessed from the callers, top down.
+/// A function of which nothing is known has 1.
 class Heat {
 public:
   /// A recursion group up to this size is taken for one loop.
@@ -12,6 +13,9 @@ public:
 
   void estimate(ArrayRef<Group> callOrder);
   float of(const llvm::Function &function) const { return byFunction.lookup_or(&function, 1); }
+  void inherit(const llvm::Function &copy, const llvm::Function &original) {
+    byFunction.insert_or_assign(&copy, of(original));
+  }
 
 private:
   llvm::DenseMap<const llvm::Function *, float> byFunction;

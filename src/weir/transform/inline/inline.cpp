@@ -4,6 +4,7 @@
 #include "weir/transform/inline/library_calls.h"
 #include "weir/transform/inline/policy.h"
 #include "weir/transform/inline/relocate.h"
+#include "weir/transform/inline/scopes.h"
 #include "weir/transform/simplify.h"
 
 namespace weir {
@@ -44,9 +45,12 @@ private:
 class Expansion final : public Inliner {
 public:
   Expansion(const Graph &callee, Builder &builder, InlinePolicy &policy, const Inliner &caller, float frequency,
-            const Node &call, const Builder::Unwind *unwind)
+            const Node &call, const Builder::Unwind *unwind, ArrayRef<Value> slowLabels)
       : Inliner(callee, builder, policy, &caller, frequency), relocator(builder.context(), call, callee.function()),
-        unwind(unwind) {}
+        call(call), unwind(unwind), slowLabels(slowLabels) {
+    if (builder.simplifies() && slowLabels.empty() && Scopes::areWorthKeeping(callee))
+      scopes.emplace(callee);
+  }
 
   /// Returns the callee's result. `temporaries` are slots that live just as long as the call.
   Value expand(ArrayRef<Value> arguments, SmallVector<Value, 4> temporaries, llvm::DILocation *location) {
@@ -67,6 +71,9 @@ public:
     Type *stackType = source.layout().getAllocaPtrType(builder.context().llvm());
     Value stack = growsStack ? builder.intrinsic(Intrinsic::stacksave, stackType, {}) : Value();
 
+    if (scopes)
+      for (llvm::MDNode *list : scopes->parameterLists())
+        declare(list);
     copy(arguments);
     if (continuation) {
       SmallVector<Value, 1> passed;
@@ -88,9 +95,40 @@ private:
     builder.intrinsic(marker, builder.draft.typeOf(slot), slot);
   }
 
+  void declare(llvm::MDNode *list) {
+    builder.intrinsic(Intrinsic::experimental_noalias_scope_decl, {},
+                      builder.context().constant(llvm::MetadataAsValue::get(builder.context().llvm(), list)));
+  }
+
+  void leaveWith(ArrayRef<Value> results) {
+    continuation = continuation ? continuation : builder.addLabel();
+    builder.jump(*continuation, results);
+  }
+
+  /// The call that is left is marked, so that the next sweep does not take the fast path out of it again.
+  void visitLabel(Value label) override {
+    Inliner::visitLabel(label);
+    if (!builder.isReachable() || !llvm::is_contained(slowLabels, label))
+      return;
+    Context &context = builder.context();
+    CallShape shape = call.call();
+    shape.attributes = shape.attributes.addFnAttribute(context.llvm(), Attribute::NoInline);
+    Node slow = call;
+    slow.payload = context.callShape(shape);
+    SmallVector<Value, 8> operands;
+    for (Value parameter : source.outputs(Graph::entry))
+      operands.push_back(map(parameter));
+    operands.push_back(context.constant(&source.function()));
+    Value value = builder.call(slow, operands, unwind);
+    if (builder.isReachable())
+      leaveWith(call.hasValue() ? ArrayRef(value) : ArrayRef<Value>());
+  }
+
   Node adapt(Value id) override {
     Node node = source[id];
     relocator.relocate(node);
+    if (scopes)
+      scopes->annotate(id, node);
     return node;
   }
 
@@ -100,12 +138,14 @@ private:
       // The only return: the caller's block simply goes on.
       result = source.operands(id).empty() ? Value() : map(source.operand(id, 0));
     } else if (op == Op::Return) {
-      continuation = continuation ? continuation : builder.addLabel();
-      builder.jump(*continuation, mapOperands(id));
+      leaveWith(mapOperands(id));
     } else if (op == Op::Resume && unwind) {
       builder.jump(unwind->target, mapOperands(id));
     } else if (op != Op::Slot && relocator.keeps(source, id)) {
       Inliner::visit(id);
+    } else if (op == Op::Call && scopes) {
+      auto *list = cast<llvm::MetadataAsValue>(builder.context()[source.operand(id, 0)].value);
+      declare(scopes->renew(cast<llvm::MDNode>(list->getMetadata())));
     }
   }
 
@@ -123,7 +163,10 @@ private:
   }
 
   Relocator relocator;
+  const Node &call;
   const Builder::Unwind *unwind;
+  ArrayRef<Value> slowLabels;
+  std::optional<Scopes> scopes;
   std::optional<Label> continuation;
   Value result;
 };
@@ -156,8 +199,8 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
   if (!function || function->isDeclaration() || isBeingCopied(function))
     return builder.call(call, operands, unwind);
   float frequency = frequencyOf(site);
-  Symbol *callee = policy.choose({draft, builder.codeSize(), call, operands, frequency, outer != nullptr},
-                                 /*onlyMandatory=*/!builder.simplifies() || nesting >= maxNesting);
+  auto [callee, slowLabels] = policy.choose({draft, builder.codeSize(), call, operands, frequency, outer != nullptr},
+                                            /*onlyMandatory=*/!builder.simplifies() || nesting >= maxNesting);
   if (!callee)
     return builder.call(call, operands, unwind);
 
@@ -174,7 +217,7 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
   }
   // Where the callee's returns meet, the next sweep may thread.
   builder.openings += callee->graph->isStraight() ? 0 : 1;
-  return Expansion(*callee->graph, builder, policy, *this, frequency, call, unwind)
+  return Expansion(*callee->graph, builder, policy, *this, frequency, call, unwind, slowLabels)
       .expand(arguments, temporaries, call.location);
 }
 

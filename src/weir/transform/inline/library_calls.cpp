@@ -1,7 +1,8 @@
-// String functions on constant strings. LLVM's late passes simplify library calls too; these rules are the ones
-// that they lack, or that let other code fold first.
+// String functions on constant strings, and square roots that cannot fail. LLVM's late passes simplify library calls
+// too; these rules are the ones that they lack, or that let other code fold first.
 #include "weir/transform/inline/library_calls.h"
 
+#include "weir/analysis/bits.h"
 #include "weir/graph/call.h"
 #include "weir/graph/journal.h"
 
@@ -63,7 +64,7 @@ Value expandLibraryCall(Builder &builder, const Node &call, ArrayRef<Value> oper
   const Draft &draft = builder.draft;
   CallView view(draft, call, operands);
   llvm::LibFunc known = llvm::NotLibFunc;
-  if (!view.callee() || !view.callee()->getName().starts_with("str") || view.has(llvm::Attribute::NoBuiltin) ||
+  if (!view.callee() || !view.callee()->getName().starts_with("s") || view.has(llvm::Attribute::NoBuiltin) ||
       view.hasBundles() || call.isMustTail() || !view.callee()->isDeclaration() ||
       !builder.analyses.library.getLibFunc(*view.callee(), known) ||
       !llvm::TargetLibraryInfo(builder.analyses.library, &draft.function()).has(known))
@@ -75,6 +76,13 @@ Value expandLibraryCall(Builder &builder, const Node &call, ArrayRef<Value> oper
   case llvm::LibFunc_strncmp:
     return draft.integer(operands[2])
                ? expandComparison(builder, call, operands, draft.integer(operands[2])->getLimitedValue())
+               : Value();
+  case llvm::LibFunc_sqrt:
+  case llvm::LibFunc_sqrtf:
+    // Only a negative number sets `errno`.
+    return isNeverNegative(draft, operands[0]) && !draft.function().hasFnAttribute(llvm::Attribute::StrictFP) &&
+                   permit({draft, call, operands}, "replaced {0} by the instruction, since it cannot fail")
+               ? builder.intrinsic(llvm::Intrinsic::sqrt, call.type, operands[0])
                : Value();
   case llvm::LibFunc_strcpy: {
     std::optional<llvm::StringRef> bytes = stringAt(draft, operands[1]);

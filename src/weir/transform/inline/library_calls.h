@@ -4,7 +4,7 @@
 
 namespace weir {
 
-/// Builds cheaper code for a call of a string function with a constant string, and gives its result; or gives nothing.
+/// Builds cheaper code for a call of a library function, and gives its result; or gives nothing.
 /// Unlike a folding rule, it may branch.
 Value expandLibraryCall(Builder &builder, const Node &call, ArrayRef<Value> operands);
 

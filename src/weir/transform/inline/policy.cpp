@@ -13,7 +13,14 @@ namespace Intrinsic = llvm::Intrinsic;
 // How much a call may grow its caller, in the unit of `sizeOf`: `baseGrowth` for one that runs once in a
 // function of ordinary heat, more for a more frequent one, up to `maxGrowth`.
 static constexpr float baseGrowth = 30, maxGrowth = 110, frequencyExponent = 0.75F;
+/// A profile is no guess, and its hot calls get more.
+static constexpr float maxMeasuredGrowth = 400;
 static constexpr float aggressiveFactor = 1.3F, smallFactor = 0.1F, hintedFactor = 1.4F;
+/// Of many calls of a function, or in a function, few are as hot as they look; those in a loop more likely are.
+static constexpr float manyUses = 4, usesExponent = 0.3F, usesExponentInLoop = 0.12F, loopFrequency = 2;
+static constexpr float largeCaller = 1000, callerExponent = 0.3F;
+/// A fast path saves only a call, and only if it is taken.
+static constexpr float fastPathFactor = 0.25F, minFastShare = 0.8F;
 /// What a function costs beyond its nodes: saving registers, returning and padding.
 static constexpr float frameSize = 4;
 /// The only call of a function moves its body, whatever that costs up to this. Other modules may keep
@@ -109,7 +116,13 @@ float InlinePolicy::growthForSpeed(const CallSite &site, const Symbol &callee, c
   const llvm::Function &caller = site.caller.function(), &function = *callee.function();
   if (caller.hasMinSize() || workspace.level == Level::Oz || function.hasFnAttribute(Attribute::Cold))
     return 0;
-  float growth = std::min(baseGrowth * std::pow(site.frequency * heat.of(caller), frequencyExponent), maxGrowth);
+  float growth = baseGrowth * std::pow(site.frequency * heat.of(caller), frequencyExponent);
+  auto damping = [](float ratio, float exponent) { return ratio > 1 ? std::pow(ratio, exponent) : 1; };
+  if (caller.hasProfileData())
+    growth = std::min(growth, maxMeasuredGrowth);
+  else
+    growth = std::min(growth, maxGrowth) / damping(float(site.callerSize) / largeCaller, callerExponent) /
+             damping(float(callee.uses) / manyUses, site.frequency < loopFrequency ? usesExponent : usesExponentInLoop);
   growth *= workspace.favoursSize(caller) ? smallFactor : workspace.level == Level::O3 ? aggressiveFactor : 1;
   growth *= function.hasFnAttribute(Attribute::InlineHint) ? hintedFactor : 1;
   // Straight code blends in best, and vector code loses most by passing its values.
@@ -128,7 +141,8 @@ static bool growsAtMost(const Graph &callee, const CallSite &site, int limit) {
   return run.sweep({callee.outputs(Graph::entry).last, callee.all().last}, limit + int(sizeOfCall(arguments.size())));
 }
 
-bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, const Summary &summary) const {
+bool InlinePolicy::isWorthwhile(const CallSite &site, Choice &choice, Summary &summary) const {
+  const Symbol &callee = *choice.callee;
   const llvm::Function &caller = site.caller.function(), &function = *callee.function();
   if (exceeds(subjectOf(site), site.callerSize, maxCallerNodes, "nodes in a caller"))
     return false;
@@ -136,7 +150,7 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, cons
       llvm::is_contained(workspace.program.symbolOf(&caller)->references, workspace.program.symbolOf(&caller)))
     return refuse(site, "did not inline {0}: its frame is too large for a recursive caller");
 
-  float growth = growthForSpeed(site, callee, summary);
+  float forSpeed = growthForSpeed(site, callee, summary), growth = forSpeed;
   // Once all its calls are inlined the callee goes, so each may count its share of that.
   if (function.isDiscardableIfUnused() && !function.hasAvailableExternallyLinkage() && !site.isCopy) {
     auto uses = float(std::max(callee.uses, 1U));
@@ -144,11 +158,26 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, const Symbol &callee, cons
                  ? growth + (function.hasLocalLinkage() ? maxMovedSize : maxMovedSharedSize)
                  : std::max(growth * (1 + 1.5F / (uses - 1)), (float(summary.size) + frameSize) / uses - 1);
   }
-  return growsAtMost(*callee.graph, site, int(growth)) ||
+  return growsAtMost(*callee.graph, site, int(growth)) || takesFastPath(choice, summary, forSpeed * fastPathFactor) ||
          refuse(site, "did not inline {0}: it is too large for how often the call is expected to run");
 }
 
-bool InlinePolicy::accepts(const CallSite &site, const CallView &call, const Symbol &callee, bool onlyMandatory) {
+bool InlinePolicy::takesFastPath(Choice &choice, Summary &summary, float allowed) {
+  const llvm::Function &function = *choice.callee->function();
+  if (!summary.mayHaveFastPath || float(summary.fastPathSize) >= allowed || function.isVarArg() ||
+      function.getAttributes().hasAttrSomewhere(Attribute::ByVal))
+    return false;
+  std::optional<FastPath> path = FastPath::of(*choice.callee->graph);
+  summary.mayHaveFastPath = path && path->share >= minFastShare;
+  summary.fastPathSize = path ? path->size : 0;
+  if (!path || !summary.mayHaveFastPath || float(path->size) >= allowed)
+    return false;
+  choice.slowLabels = path->slowLabels;
+  return true;
+}
+
+bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &choice, bool onlyMandatory) {
+  const Symbol &callee = *choice.callee;
   llvm::Function &caller = site.caller.function(), &function = *callee.function();
   bool isMandatory = call.has(Attribute::AlwaysInline);
   if (!isMandatory && onlyMandatory)
@@ -170,20 +199,21 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, const Sym
     return refuse(site, "did not inline {0}: its calling convention or way of unwinding does not suit '{1}'");
   if (!isMandatory && !summary.isAdvisable)
     return refuse(site, "did not inline {0}: it has a dynamic alloca, or a musttail or noduplicate call");
-  if (!isMandatory && !isWorthwhile(site, callee, summary))
+  if (!isMandatory && !isWorthwhile(site, choice, known->second))
     return false;
   if (!mergeAttributes(caller, function, isMandatory))
     return refuse(site, "did not inline {0}: its target features or attributes differ from those of '{1}'");
   if (isMandatory)
     remark(subjectOf(site), "inlined {0} into '{1}', as always_inline asks");
-  return isMandatory || permit(subjectOf(site), "inlined {0} into '{1}'");
+  return isMandatory || permit(subjectOf(site), choice.slowLabels.empty() ? "inlined {0} into '{1}'"
+                                                                          : "inlined the fast path of {0} into '{1}'");
 }
 
-Symbol *InlinePolicy::choose(const CallSite &site, bool onlyMandatory) {
+InlinePolicy::Choice InlinePolicy::choose(const CallSite &site, bool onlyMandatory) {
   CallView call(site.caller, site.node, site.operands);
   llvm::Function *function = call.callee();
-  Symbol *callee = function && !function->isDeclaration() ? workspace.program.symbolOf(function) : nullptr;
-  return callee && accepts(site, call, *callee, onlyMandatory) ? callee : nullptr;
+  Choice choice{function && !function->isDeclaration() ? workspace.program.symbolOf(function) : nullptr};
+  return choice.callee && accepts(site, call, choice, onlyMandatory) ? choice : Choice();
 }
 
 } // namespace weir

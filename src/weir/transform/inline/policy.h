@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weir/graph/call.h"
+#include "weir/transform/inline/fast_path.h"
 #include "weir/transform/inline/heat.h"
 #include "weir/transform/passes.h"
 
@@ -26,8 +27,13 @@ public:
   /// Marks a lambda as optimized. Until then only `always_inline` gets it inlined.
   void finish(const Symbol &lambda) { summaries[&lambda] = summarize(lambda); }
 
-  /// The lambda to inline at a call, or null. If there is one, the caller's attributes now allow for its body.
-  Symbol *choose(const CallSite &site, bool onlyMandatory);
+  struct Choice {
+    Symbol *callee = nullptr;
+    /// Where the copy gives up and calls the callee after all, if only its fast path is inlined.
+    SmallVector<Value, 2> slowLabels = {};
+  };
+  /// What to inline at a call. If there is a callee, the caller's attributes now allow for its body.
+  Choice choose(const CallSite &site, bool onlyMandatory);
 
 private:
   struct Summary {
@@ -36,12 +42,15 @@ private:
     uint32_t size = 0;
     uint32_t vectorShare = 0; ///< In percent of its size.
     uint64_t frameBytes = 0;
+    bool mayHaveFastPath = true;
+    uint32_t fastPathSize = 0;
   };
 
   static Summary summarize(const Symbol &lambda);
-  bool accepts(const CallSite &site, const CallView &call, const Symbol &callee, bool onlyMandatory);
+  static bool takesFastPath(Choice &choice, Summary &summary, float allowed);
+  bool accepts(const CallSite &site, const CallView &call, Choice &choice, bool onlyMandatory);
   float growthForSpeed(const CallSite &site, const Symbol &callee, const Summary &summary) const;
-  bool isWorthwhile(const CallSite &site, const Symbol &callee, const Summary &summary) const;
+  bool isWorthwhile(const CallSite &site, Choice &choice, Summary &summary) const;
   bool mergeAttributes(llvm::Function &caller, const llvm::Function &callee, bool isMandatory);
 
   Workspace &workspace;

@@ -3,6 +3,7 @@
 #include "weir/graph/call.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/ipo/calls.h"
+#include "weir/transform/ipo/offshoot.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -120,6 +121,7 @@ void propagateArguments(Workspace &workspace) {
       }
     }
   for (auto &[lambda, graph] : rewritten) {
+    forgetWhichMemory(*lambda->function());
     lambda->setGraph(std::move(graph));
     program.updateReferences(*lambda);
   }

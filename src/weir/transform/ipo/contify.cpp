@@ -16,7 +16,7 @@ namespace {
 using llvm::Attribute;
 
 constexpr size_t maxMembers = 32;
-constexpr unsigned maxLabelsToReturn = 16;
+constexpr unsigned maxLabelsToReturn = 16, maxLivenessRounds = 4;
 
 bool isTailCall(const Graph &graph, Value call) {
   // Clang leaves a scope through a selector that says where to go on.
@@ -51,19 +51,72 @@ bool canShareFrame(const Graph &graph) {
         return each.hasPassPointeeByValueCopyAttr() || each.hasSwiftErrorAttr();
       }))
     return false;
-  PointerUses uses(graph);
-  for (Value id : graph.all()) {
+  return llvm::none_of(graph.all(), [&](Value id) {
     Op op = graph[id].op;
-    if (op == Op::Slot ? uses[id].isCaptured()
-                       : (graph[id].effects & effect::Frame) && !has(op, trait::Label) && op != Op::FrameSplit &&
-                             op != Op::FrameJoin)
-      return false;
-    if (op == Op::Call && CallView(graph, id).callee() && !CallView(graph, id).callee()->isDeclaration() &&
-        llvm::any_of(graph.operands(id), [&](Value operand) { return graph.is(uses.rootOf(operand), Op::Slot); }))
-      return false;
-  }
-  return true;
+    return (graph[id].effects & effect::Frame) && !has(op, trait::Label) && op != Op::Slot && op != Op::FrameSplit &&
+           op != Op::FrameJoin;
+  });
 }
+
+/// Where the next activation might still reach one of this one's slots, and so must not reuse them.
+class SharedSlots {
+public:
+  explicit SharedSlots(const Graph &graph) : graph(graph), aliveAt(graph.size(), 0) {
+    PointerUses uses(graph);
+    uint64_t marked = 0;
+    for (Value id : graph.all()) {
+      if (graph.is(id, Op::Slot) && uses[id].isCaptured())
+        shared |= bitOf(id);
+      if (!graph.is(id, Op::Call))
+        continue;
+      if (CallView call(graph, id); call.intrinsic() == llvm::Intrinsic::lifetime_start)
+        marked |= bitOf(graph.operand(id, 0));
+      else if (call.callee() && !call.callee()->isDeclaration())
+        for (Value operand : graph.operands(id))
+          shared |= bitOf(uses.rootOf(operand));
+    }
+    aliveAt[Graph::entry] = ~marked | manyBit;
+    for (unsigned round = 0; shared != 0 && propagate(); ++round)
+      if (round == maxLivenessRounds) {
+        aliveAt = NodeMap<uint64_t>(graph.size(), ~uint64_t(0));
+        break;
+      }
+  }
+
+  bool areAliveAt(Value call) const { return (aliveAt[call] & shared) != 0; }
+
+private:
+  /// All later slots share this bit, which is never cleared.
+  static constexpr uint64_t manyBit = uint64_t(1) << 63;
+
+  uint64_t bitOf(Value slot) const {
+    return graph.is(slot, Op::Slot) ? uint64_t(1) << std::min(slot.index() - graph.slots().first.index(), 63U) : 0;
+  }
+
+  /// Returns whether a loop has brought news to its start.
+  bool propagate() {
+    bool changed = false;
+    uint64_t alive = 0;
+    for (Value id : graph.all()) {
+      Op op = graph[id].op;
+      alive = aliveAt[id] = has(op, trait::Label) ? aliveAt[id] | (op == Op::Theta ? alive : 0) : alive;
+      if (op == Op::Call && CallView(graph, id).isLifetimeMarker())
+        alive = CallView(graph, id).intrinsic() == llvm::Intrinsic::lifetime_start
+                    ? alive | bitOf(graph.operand(id, 0))
+                    : (alive & ~bitOf(graph.operand(id, 0))) | manyBit;
+      if (op == Op::Exit || has(op, trait::Gamma))
+        for (Value next : graph.successors(id)) {
+          changed |= next < id && (alive & ~aliveAt[next]) != 0;
+          aliveAt[next] |= alive;
+        }
+    }
+    return changed;
+  }
+
+  const Graph &graph;
+  uint64_t shared = 0;
+  NodeMap<uint64_t> aliveAt;
+};
 
 struct Member {
   Symbol *lambda;
@@ -177,7 +230,11 @@ void contify(Workspace &workspace, const Group &group) {
         if (CallView call(graph, id);
             call.callee() && !call.callee()->isDeclaration() && !call.hasBundles() && isTailCall(graph, id))
           member.tailCalls.emplace_back(id, call.callee());
-    if (!member.tailCalls.empty() && canShareFrame(graph))
+    if (member.tailCalls.empty() || !canShareFrame(graph))
+      continue;
+    SharedSlots slots(graph);
+    llvm::erase_if(member.tailCalls, [&](const auto &call) { return slots.areAliveAt(call.first); });
+    if (!member.tailCalls.empty())
       all.insert({lambda->function(), member});
   }
   // Those that are entered from outside come first: they take the others in.

@@ -1,6 +1,7 @@
 // An internal function whose callers are all known loses the parameters that it does not use, and its
-// result if no caller does.
+// result if no caller does. In place of a pointer that it only loads a value or two from, it is passed those.
 #include "weir/graph/call.h"
+#include "weir/graph/effects.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/ipo/calls.h"
 #include "weir/transform/passes.h"
@@ -12,8 +13,20 @@
 namespace weir {
 namespace {
 
+/// How many values may replace one pointer, and how many parameters there may then be.
+constexpr size_t maxLoadedValues = 2, maxParameters = 6;
+
+/// A value that the callers load, in place of these loads of the callee.
+struct Loaded {
+  unsigned position;
+  int64_t offset;
+  Node load;
+  SmallVector<Value, 1> loads;
+};
+
 struct Change {
   SmallVector<unsigned, 8> kept;
+  SmallVector<Loaded, 0> loaded; ///< They follow the kept parameters.
   bool dropsResult;
   llvm::Function *fresh = nullptr;
 };
@@ -42,10 +55,54 @@ NodeMap<bool> findUsed(const Graph &graph) {
   return used;
 }
 
+/// The loads that are all that a parameter is used for, if each could as well come before the call.
+SmallVector<Loaded, 2> findLoads(const Graph &graph, Value parameter) {
+  const llvm::Argument &argument = *graph.function().getArg(graph[parameter].detail);
+  if (!argument.getType()->isPointerTy() || argument.hasPassPointeeByValueCopyAttr() || isSanitized(graph.function()))
+    return {};
+  auto addressOf = [&](Value pointer) { return graph.addressOf(pointer, /*maxDepth=*/1); };
+  auto isDerived = [&](Value operand) { return operand.isNode() && addressOf(operand).base == parameter; };
+  SmallVector<Loaded, 2> found;
+  for (Value user : graph.all()) {
+    const Node &node = graph[user];
+    if (node.op == Op::Debug || llvm::none_of(graph.operands(user), isDerived) ||
+        (node.op == Op::Gep && isDerived(user) && addressOf(user).isExact))
+      continue;
+    if (node.op != Op::Load || !node.type->isSingleValueType() || node.type->isVectorTy() ||
+        (graph.states(user).guard && graph.states(user).guard != Graph::entry) ||
+        (graph.states(user)[State::Memory] != Graph::entry && !graph.function().onlyReadsMemory()))
+      return {};
+    int64_t offset = addressOf(graph.operand(user, 0)).offset;
+    auto *same =
+        llvm::find_if(found, [&](const Loaded &each) { return each.offset == offset && each.load.type == node.type; });
+    if (same != found.end())
+      same->loads.push_back(user);
+    else if (found.size() == maxLoadedValues)
+      return {};
+    else
+      found.push_back(
+          {argument.getArgNo(), offset, {.op = Op::Load, .detail = node.detail, .type = node.type}, {user}});
+  }
+  return found;
+}
+
+/// Loads would only be multiplied, unless most calls pass a slot, which may then be promoted.
+bool savesLoads(ArrayRef<KnownCalls::Site> sites, unsigned position) {
+  return 2 * size_t(llvm::count_if(sites,
+                                   [&](const KnownCalls::Site &site) {
+                                     const Graph &graph = *site.caller->graph;
+                                     return graph.is(graph.addressOf(graph.operand(site.node, position)).base,
+                                                     Op::Slot);
+                                   })) >=
+         sites.size();
+}
+
 llvm::Function *redeclare(llvm::Function &old, const Change &change) {
   llvm::LLVMContext &context = old.getContext();
   SmallVector<Type *, 8> types(
       llvm::map_range(change.kept, [&](unsigned position) { return old.getArg(position)->getType(); }));
+  for (const Loaded &each : change.loaded)
+    types.push_back(each.load.type);
   auto *type = llvm::FunctionType::get(change.dropsResult ? Type::getVoidTy(context) : old.getReturnType(), types,
                                        /*isVarArg=*/false);
   llvm::Function *fresh = llvm::Function::Create(type, old.getLinkage(), old.getAddressSpace());
@@ -64,11 +121,17 @@ llvm::Function *redeclare(llvm::Function &old, const Change &change) {
 
 class Adapter final : public Rewriter {
 public:
-  Adapter(const Graph &source, Builder &builder, const Changes &changes, bool dropsResult)
-      : Rewriter(source, builder), changes(changes), dropsResult(dropsResult) {}
+  Adapter(const Graph &source, Builder &builder, const Changes &changes, const Change *own)
+      : Rewriter(source, builder), changes(changes), dropsResult(own != nullptr && own->dropsResult) {
+    for (auto [i, each] : llvm::enumerate(own ? ArrayRef(own->loaded) : ArrayRef<Loaded>()))
+      for (Value load : each.loads)
+        passed[load] = Draft::parameter(own->kept.size() + i);
+  }
 
 private:
   void visit(Value id) override {
+    if (Value parameter = passed.lookup(id))
+      return define(id, parameter);
     source.is(id, Op::Return) && dropsResult ? builder.end(source[id]) : Rewriter::visit(id);
   }
 
@@ -79,6 +142,11 @@ private:
     Context &context = builder.context();
     const Change &change = found->second;
     SmallVector<Value, 8> kept(llvm::map_range(change.kept, [&](unsigned position) { return operands[position]; }));
+    builder.location = call.location;
+    for (const Loaded &each : change.loaded)
+      kept.push_back(builder.load(each.load.type,
+                                  builder.offset(operands[each.position], each.offset, llvm::GEPNoWrapFlags::none()),
+                                  each.load.align()));
     kept.push_back(context.constant(change.fresh));
     Node node = call;
     node.type = change.fresh->getReturnType();
@@ -97,6 +165,7 @@ private:
 
   const Changes &changes;
   bool dropsResult;
+  llvm::DenseMap<Value, Value> passed;
 };
 
 } // namespace
@@ -119,12 +188,20 @@ void shrinkSignatures(Workspace &workspace) {
     if (calls.of(lambda).empty() || lambda.function()->size() > 1)
       continue;
     Change change{{},
+                  {},
                   !lambda.function()->getReturnType()->isVoidTy() &&
                       llvm::none_of(calls.of(lambda),
                                     [&](const KnownCalls::Site &site) { return isUsed(*site.caller, site.node); })};
     for (Value parameter : lambda.graph->outputs(Graph::entry))
-      if (isUsed(lambda, parameter))
-        change.kept.push_back((*lambda.graph)[parameter].detail);
+      if (isUsed(lambda, parameter)) {
+        SmallVector<Loaded, 2> loads = lambda.function()->arg_size() + change.loaded.size() < maxParameters &&
+                                               savesLoads(calls.of(lambda), (*lambda.graph)[parameter].detail)
+                                           ? findLoads(*lambda.graph, parameter)
+                                           : SmallVector<Loaded, 2>();
+        llvm::append_range(change.loaded, loads);
+        if (loads.empty())
+          change.kept.push_back((*lambda.graph)[parameter].detail);
+      }
     if (!change.dropsResult && change.kept.size() == lambda.function()->arg_size())
       continue;
     if (!permit(*lambda.graph, "dropped the unused parameters or result of {0}"))
@@ -150,7 +227,7 @@ void shrinkSignatures(Workspace &workspace) {
       for (auto [position, original] : llvm::enumerate(change->kept))
         arguments[original] = Draft::parameter(position);
     Builder builder(*lambda->graph, change ? *change->fresh : old, workspace.analyses, Builder::Mode::Verbatim);
-    Adapter(*lambda->graph, builder, changes, change && change->dropsResult).copy(arguments);
+    Adapter(*lambda->graph, builder, changes, change).copy(arguments);
     Symbol &result = change ? *program.symbolOf(change->fresh) : *lambda;
     result.setGraph(builder.finish());
     program.updateReferences(result);

@@ -1,12 +1,17 @@
 #include "weir/transform/loops/copying.h"
 
+#include "weir/graph/call.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/size.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/MDBuilder.h>
 
 namespace weir {
 
 /// Nodes that cost nothing still take time to copy.
 static constexpr int maxNodesPerInstruction = 8;
+static constexpr unsigned maxPlainSize = 64;
 
 std::optional<int> sizeIfCopyable(const Graph &graph, Value theta, int limit) {
   int size = 0, nodes = 0;
@@ -21,13 +26,31 @@ std::optional<int> sizeIfCopyable(const Graph &graph, Value theta, int limit) {
   return size;
 }
 
+std::optional<unsigned> sizeIfPlain(const Graph &graph, Value theta) {
+  NodeRange body = graph.region(theta);
+  unsigned size = 0, waysOut = 0;
+  for (Value id : llvm::drop_begin(body)) {
+    size += sizeOf(graph, id);
+    waysOut += graph.is(id, Op::Exit) && !body.contains(graph.targetOf(id)) ? 1 : 0;
+    if (size > maxPlainSize || waysOut > 1 || graph.is(id, Op::Theta) ||
+        (has(graph[id].op, trait::Calls) && !CallView(graph, id).intrinsic()))
+      return std::nullopt;
+  }
+  return size;
+}
+
+std::array<llvm::MDNode *, 2> coldLoopHints(llvm::LLVMContext &context) {
+  llvm::MDBuilder metadata(context);
+  llvm::Metadata *one = metadata.createConstant(llvm::ConstantInt::get(Type::getInt32Ty(context), 1));
+  return {llvm::MDNode::get(context, metadata.createString("llvm.loop.unroll.runtime.disable")),
+          llvm::MDNode::get(context, {metadata.createString("llvm.loop.interleave.count"), one})};
+}
+
 bool hasHint(const LoopShape &loop) {
-  return loop.id != nullptr && llvm::any_of(llvm::drop_begin(loop.id->operands()), [](const llvm::MDOperand &operand) {
+  return loop.id != nullptr && llvm::any_of(llvm::drop_begin(loop.id->operands()), [&](const llvm::MDOperand &operand) {
            auto *option = dyn_cast_if_present<llvm::MDTuple>(operand.get());
-           auto *name = option && option->getNumOperands() > 0
-                            ? dyn_cast_if_present<llvm::MDString>(option->getOperand(0))
-                            : nullptr;
-           return name && name->getString() != "llvm.loop.mustprogress";
+           return option && option != llvm::findOptionMDForLoopID(loop.id, "llvm.loop.mustprogress") &&
+                  !llvm::is_contained(coldLoopHints(loop.id->getContext()), option);
          });
 }
 

@@ -1,7 +1,11 @@
 // Turns `while (c) body` into `if (c) do body while (c)`. The body is then certain to run once the
 // theta starts, which lets `hoist` move what may trap, and each round takes one branch.
+// A counter that has passed `i < n` once, and steps by one, next fails it only at `i == n`. The test at the end says
+// so, which lets the back end count down to zero.
+#include "weir/analysis/frequency.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/rewriter.h"
+#include "weir/transform/builder/fold/fold.h"
+#include "weir/transform/loops/induction.h"
 #include "weir/transform/passes.h"
 #include "weir/transform/size.h"
 
@@ -14,19 +18,26 @@ constexpr unsigned maxTestSize = 16;
 /// The gamma that ends a theta's first run, with its arm that leaves and its arm that stays.
 struct Test {
   Value gamma, leave, stay;
+  bool stopsAtLimit = false;
 };
 
-bool leaves(const Graph &graph, Value arm, Value theta) {
-  Value exit = graph.immediateExit(arm);
-  return exit && !graph.region(theta).contains(graph.targetOf(exit));
-}
-
-bool isTestedAtEnd(const Graph &graph, Value theta) {
-  if (graph.operands(theta).size() != 2)
+bool stopsAtLimit(const Graph &graph, Value theta, const Test &test) {
+  Value comparison = graph.operand(test.gamma, 0);
+  if (!graph.is(comparison, Op::ICmp))
     return false;
-  Value repeat = graph.operand(theta, 1), arm = graph.regionOf(repeat);
-  return graph.is(arm, Op::Arm) && graph.immediateExit(arm) == repeat &&
-         llvm::any_of(graph.arms(graph.ownerOf(arm)), [&](Value other) { return leaves(graph, other, theta); });
+  Value counter = graph.operand(comparison, 0), limit = graph.operand(comparison, 1);
+  Predicate predicate = graph[comparison].predicate();
+  if (test.leave < test.stay)
+    predicate = llvm::CmpInst::getInversePredicate(predicate);
+  if (counter < theta) {
+    std::swap(counter, limit);
+    predicate = llvm::CmpInst::getSwappedPredicate(predicate);
+  }
+  return graph.outputs(theta).contains(counter) && isInvariant(limit, theta) && llvm::ICmpInst::isLT(predicate) &&
+         llvm::all_of(graph.operands(counter).drop_front(), [&](Value next) {
+           auto step = matchWithConstant(graph, next, Op::Add);
+           return step && step->value == counter && step->constant.isOne();
+         });
 }
 
 std::optional<Test> findTest(const Graph &graph, Value theta) {
@@ -40,9 +51,13 @@ std::optional<Test> findTest(const Graph &graph, Value theta) {
       return std::nullopt;
   }
   SmallVector<Value, 2> arms = graph.arms(run.last);
-  if (leaves(graph, arms[1], theta))
+  if (leavesLoop(graph, arms[1], theta))
     std::swap(arms[0], arms[1]);
-  return leaves(graph, arms[0], theta) ? std::optional(Test{run.last, arms[0], arms[1]}) : std::nullopt;
+  if (!leavesLoop(graph, arms[0], theta))
+    return std::nullopt;
+  Test test{run.last, arms[0], arms[1]};
+  test.stopsAtLimit = stopsAtLimit(graph, theta, test);
+  return test;
 }
 
 class Rotator final : public Rewriter {
@@ -70,7 +85,7 @@ private:
       return;
     SmallVector<Value, 8> inputs = mapInputs(theta);
     allowCopies(theta);
-    copyTest(theta, test, inputs);
+    copyTest(theta, test, inputs, /*stopsAtLimit=*/false);
     forgetCopy(theta);
     stays.insert(test.stay);
   }
@@ -79,12 +94,12 @@ private:
   void finishLoop(Value theta, const Test &test) {
     SmallVector<Value, 8> passed;
     if (builder.enter(labelOf(theta), passed))
-      copyTest(theta, test, passed);
+      copyTest(theta, test, passed, test.stopsAtLimit);
     builder.closeLoop(labelOf(test.stay));
     forgetLabel(theta);
   }
 
-  void copyTest(Value theta, const Test &test, ArrayRef<Value> passed) {
+  void copyTest(Value theta, const Test &test, ArrayRef<Value> passed, bool stopsAtLimit) {
     copyRun(theta, passed);
     if (!builder.isReachable())
       return;
@@ -92,7 +107,11 @@ private:
     Label leave = arms[0];
     if (test.stay < test.leave)
       std::swap(arms[0], arms[1]);
-    builder.branch(source[test.gamma], mapOperands(test.gamma), arms);
+    Value comparison = source.operand(test.gamma, 0), condition = map(comparison);
+    if (stopsAtLimit)
+      condition = builder.compare(test.stay < test.leave ? llvm::CmpInst::ICMP_NE : llvm::CmpInst::ICMP_EQ,
+                                  map(source.operand(comparison, 0)), map(source.operand(comparison, 1)));
+    builder.branch(source[test.gamma], condition, arms);
     SmallVector<Value, 0> none;
     if (builder.enter(leave, none))
       visit(source.immediateExit(test.leave));

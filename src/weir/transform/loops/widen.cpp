@@ -39,7 +39,7 @@ public:
 
   /// Whether a value's extension costs nothing in the loop of a counter.
   bool extendsFreely(Value value, Value theta) const {
-    return value.isConstant() || value < theta || graph.is(value, Op::Load);
+    return graph.is(value, Op::Load) || isInvariant(value, theta, 0);
   }
 
   /// Counters, and the sums and products between them and their extensions.
@@ -48,6 +48,13 @@ public:
   llvm::DenseSet<Value> extensions;
 
 private:
+  /// Also if `hoist` has yet to move it.
+  bool isInvariant(Value value, Value theta, unsigned depth) const {
+    return value.isConstant() || value < theta ||
+           (depth < 2 && has(graph[value].op, trait::Binary) && graph[value].effects == 0 &&
+            llvm::all_of(graph.operands(value), [&](Value operand) { return isInvariant(operand, theta, depth + 1); }));
+  }
+
   bool tryWidening(Value extension, Op kind) {
     Widening how{kind, graph[extension].type};
     Value value = graph.operand(extension, 0), theta = loopOf(value, how, 0);

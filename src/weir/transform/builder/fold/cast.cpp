@@ -13,6 +13,10 @@ static Folded foldTruncation(Builder &builder, Node &node, Operands &operands) {
       return builder.cast(Op::Trunc, narrowed, node.type);
   }
   Value x = operands[0];
+  if (draft.is(x, Op::Select) && draft.integer(draft.operand(x, 1)) && draft.integer(draft.operand(x, 2))) {
+    SmallVector<Value, 3> in(draft.operands(x));
+    return builder.select(in[0], builder.cast(Op::Trunc, in[1], node.type), builder.cast(Op::Trunc, in[2], node.type));
+  }
   if (draft.is(x, Op::Trunc))
     return builder.cast(Op::Trunc, draft.operand(x, 0), node.type, node.flags & draft[x].flags);
   if (draft.is(x, Op::ZExt) || draft.is(x, Op::SExt))
