@@ -50,7 +50,7 @@ CASE_RUNS = [
 TARGET_RUNS = [
     (AARCH64, "traps", "-O2"),
     (X86_32, "traps", "-O2"),
-    (X86_32, "core", "-O3"),
+    (X86_32, "traps", "-O3"),
     (BIG_ENDIAN, "traps", "-O2"),
     (BIG_ENDIAN, "missed", "-O3"),
 ]

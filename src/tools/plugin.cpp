@@ -86,7 +86,9 @@ public:
     }
     if (postponed && isProfiling(pass))
       isSimplifying = true;
-    if (!isSimplifying || guests.contains(pass))
+    if (!isSimplifying)
+      return !isNeedlessCleanUp(pass);
+    if (guests.contains(pass))
       return true;
     // The inliner's walk also holds the passes that simplify each function and split coroutines.
     if (pass == "ModuleInlinerWrapperPass") {
@@ -108,6 +110,7 @@ public:
 
   /// Leaves to LLVM the functions that Weir skipped, and those that LLVM splits off them.
   void noteSkipped(const llvm::Module &module, ArrayRef<llvm::Function *> skipped) {
+    hasRun = true;
     hasSkipped = !skipped.empty();
     finished.clear();
     if (!walks())
@@ -131,7 +134,14 @@ public:
 private:
   bool walks() const { return hasSkipped || !guests.empty(); }
 
-  bool hasSkipped = false;
+  /// Weir leaves no dead loops, and so little for InstCombine that its runs after the loop vectorizer
+  /// and after unrolling are enough.
+  bool isNeedlessCleanUp(llvm::StringRef pass) {
+    bool followsVectorCombine = std::exchange(wasVectorCombine, pass == "VectorCombinePass");
+    return hasRun && !hasSkipped && (pass == "LoopDeletionPass" || (pass == "InstCombinePass" && followsVectorCombine));
+  }
+
+  bool hasRun = false, hasSkipped = false, wasVectorCombine = false;
   llvm::StringSet<> finished;
 };
 

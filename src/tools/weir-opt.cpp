@@ -108,7 +108,8 @@ Expected<std::unique_ptr<llvm::Module>> read(const std::string &path, llvm::LLVM
                             : "";
     return llvm::createStringError(name + " is not valid LLVM IR: " + place + fault.getMessage());
   }
-  if (llvm::getDebugMetadataVersionFromModule(*module) != llvm::DEBUG_METADATA_VERSION)
+  if (module->getNamedMetadata("llvm.dbg.cu") &&
+      llvm::getDebugMetadataVersionFromModule(*module) != llvm::DEBUG_METADATA_VERSION)
     llvm::StripDebugInfo(*module);
   if (Error error = verify(*module, name + " is not valid LLVM IR"))
     return error;

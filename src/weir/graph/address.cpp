@@ -1,6 +1,6 @@
 #include "weir/graph/address.h"
 
-#include <llvm/Support/CheckedArithmetic.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace weir {
 
@@ -34,9 +34,10 @@ bool forEachStep(const NodeTable &table, const Node &gep, ArrayRef<Value> operan
 }
 
 bool LinearAddress::addOffset(int64_t count, int64_t bytes) {
-  std::optional<int64_t> sum = llvm::checkedMulAdd(count, bytes, offset);
-  bool fits = sum && llvm::isIntN(maxOffsetBits, *sum);
-  offset = fits ? *sum : offset;
+  int64_t sum = 0;
+  bool fits =
+      !llvm::MulOverflow(count, bytes, sum) && !llvm::AddOverflow(sum, offset, sum) && llvm::isIntN(maxOffsetBits, sum);
+  offset = fits ? sum : offset;
   return fits;
 }
 

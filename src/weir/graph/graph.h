@@ -142,6 +142,7 @@ public:
   }
   /// Whether it claims to be in the form of textbook.h.
   bool isTextbook() const { return claimsTextbook; }
+  uint32_t labels() const { return labelCount; }
   bool hasLoops() const { return thetaCount != 0; }
 
   /// The one change in place: hints for LLVM's late passes mean nothing to the graph.
@@ -157,9 +158,9 @@ private:
     Value region, partner, end, join;
     Value run; ///< For a label, the last node of its run; else the label of the node's run.
   };
-  SmallVector<StateEdges, 0> edges;
-  SmallVector<Links, 0> links;
-  uint32_t thetaCount = 0, recordCount = 0;
+  std::vector<StateEdges> edges;
+  std::vector<Links> links;
+  uint32_t thetaCount = 0, recordCount = 0, labelCount = 0;
   bool claimsTextbook = false;
 };
 

@@ -127,15 +127,18 @@ public:
 
 protected:
   Value push(const Node &node, ArrayRef<Value> operands) {
-    nodes.push_back(node);
-    nodes.back().firstOperand = operandPool.size();
-    nodes.back().operandCount = operands.size();
-    operandPool.append(operands.begin(), operands.end());
-    return Value::node(nodes.size() - 1);
+    Value id = Value::node(size());
+    Node &added = nodes.emplace_back(node);
+    added.firstOperand = operandPool.size();
+    added.operandCount = operands.size();
+    // There are too few for a call of `memcpy` to pay.
+    for (Value operand : operands)
+      operandPool.push_back(operand);
+    return id;
   }
 
-  SmallVector<Node, 0> nodes;
-  SmallVector<Value, 0> operandPool;
+  std::vector<Node> nodes;
+  std::vector<Value> operandPool;
 
 private:
   Context *shared;

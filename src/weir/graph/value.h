@@ -81,6 +81,12 @@ public:
     if (size > entries.size())
       entries.resize(size, initial);
   }
+  /// Makes room for a node, and for more to come.
+  T &cover(Value node, const T &initial = T()) {
+    if (!covers(node))
+      grow(2 * node.index() + 16, initial);
+    return (*this)[node];
+  }
 
 private:
   // Most functions are small: their tables stay off the heap.

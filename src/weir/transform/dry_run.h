@@ -47,10 +47,7 @@ private:
     bool isPinned = false;
   };
 
-  Entry &entry(Value node) {
-    entries.grow(node.index() + 1);
-    return entries[node];
-  }
+  Entry &entry(Value node) { return entries.cover(node); }
   Value visit(Value id);
   Value visitLabel(Value id);
   Value foldComparison(Value id) const;

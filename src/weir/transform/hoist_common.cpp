@@ -173,7 +173,7 @@ Progress hoistCommon(Workspace &workspace, Symbol &lambda) {
   Planner plan(graph, workspace.analyses);
   if (plan.before.empty())
     return Progress::None;
-  Builder builder(graph, workspace.analyses);
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Hoister(graph, builder, plan).rewrite());
   return Progress::Settled;
 }

@@ -107,7 +107,7 @@ Progress eliminatePartialRedundancy(Workspace &workspace, Symbol &lambda) {
   Planner plan(graph);
   if (plan.supplied.empty())
     return Progress::None;
-  Builder builder(graph, workspace.analyses);
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Eliminator(graph, builder, plan).rewrite());
   return Progress::Settled;
 }

@@ -259,7 +259,7 @@ Progress sink(Workspace &workspace, Symbol &lambda) {
   Planner plan(graph);
   if (plan.groups.empty())
     return Progress::None;
-  Builder builder(graph, workspace.analyses);
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Sinker(graph, builder, plan.groups).rewrite());
   return Progress::Open;
 }

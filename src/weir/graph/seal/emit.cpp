@@ -112,8 +112,10 @@ private:
     if (node.op == Op::Theta || has(node.op, trait::Gamma | trait::End))
       graph.links[runLabel.index()].run = id;
     graph.links.push_back({region, {}, {}, {}, has(node.op, trait::Label) ? id.next() : runLabel});
-    if (has(node.op, trait::Label))
+    if (has(node.op, trait::Label)) {
       runLabel = id;
+      ++graph.labelCount;
+    }
     return graph.push(node, operands);
   }
 

@@ -26,9 +26,9 @@ Flow::Flow(Draft &draft, Substitution &substitution) : draft(draft), substitutio
 void Flow::index() {
   info.assign(draft.blocks.size(), {});
   order.clear();
+  SmallVector<uint32_t, 32> edgeCounts(draft.blocks.size(), 0);
   // The last edge is followed first, so that the first arm comes first in reverse postorder.
   SmallVector<std::pair<BlockId, uint32_t>, 32> stack{{0, draft.blocks[0].edgeCount}};
-  info[0].rank = 0;
   while (!stack.empty()) {
     auto &[block, edgesLeft] = stack.back();
     if (edgesLeft == 0) {
@@ -37,16 +37,24 @@ void Flow::index() {
       continue;
     }
     BlockId next = draft.edges[draft.blocks[block].firstEdge + --edgesLeft].to;
-    if (std::exchange(info[next].rank, 0) == noIndex)
+    if (edgeCounts[next]++ == 0 && next != 0)
       stack.emplace_back(next, draft.blocks[next].edgeCount);
   }
   std::ranges::reverse(order);
 
+  incomingEdges.resize_for_overwrite(draft.edges.size());
+  EdgeId *unused = incomingEdges.data();
   for (auto [rank, block] : llvm::enumerate(order)) {
     info[block].rank = rank;
-    for (EdgeId edge : draft.edgesOf(block))
-      info[draft.edges[edge].to].incoming.push_back(edge);
+    info[block].incoming = {unused, size_t(0)};
+    unused += edgeCounts[block];
   }
+  for (BlockId block : order)
+    for (EdgeId edge : draft.edgesOf(block)) {
+      MutableArrayRef<EdgeId> &incoming = info[draft.edges[edge].to].incoming;
+      incoming = {incoming.data(), incoming.size() + 1};
+      incoming.back() = edge;
+    }
   for (BlockId block : order) {
     if (info[block].incoming.size() != 1)
       continue;

@@ -65,7 +65,7 @@ private:
   bool isNested(EdgeId edge) const { return !flow.isBackEdge(edge) && !homes[draft.edges[edge].to].hasLabel; }
 
   PlaceId addPlace(Op label, PlaceId region, uint32_t structure) {
-    layout.places.push_back({label, region, structure});
+    layout.places.emplace_back(label, region, structure);
     return layout.places.size() - 1;
   }
 
@@ -105,7 +105,8 @@ private:
       PlaceId here = layout.places.size() - 1;
       const Draft::Block &contents = draft.blocks[block];
       layout.places[here].block = block;
-      layout.places[here].ports = contents.ports;
+      if (!contents.ports.empty())
+        layout.places[here].ports = contents.ports;
       for (Value port : contents.ports)
         layout.placeOf[port] = here;
       for (Value node : NodeRange{contents.body.first, contents.body.last.next()})

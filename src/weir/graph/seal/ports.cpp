@@ -150,7 +150,8 @@ void removeRedundantPorts(Draft &draft, Layout &layout, Substitution &substituti
   SmallVector<Value, 32> ports;
   bool hasCycles = false;
   for (const Layout::Place &place : layout.places) {
-    llvm::append_range(ports, place.ports);
+    for (Value port : place.ports)
+      ports.push_back(port);
     hasCycles |= place.label == Op::Theta;
   }
   if (ports.empty())

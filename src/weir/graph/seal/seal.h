@@ -37,9 +37,9 @@ public:
   Flow(Draft &draft, Substitution &substitution);
 
   struct BlockInfo {
-    uint32_t rank = noIndex; ///< Its position in `order`.
-    BlockId loop = 0;        ///< The header of its innermost loop, or the entry.
-    SmallVector<EdgeId, 2> incoming = {};
+    uint32_t rank = noIndex;               ///< Its position in `order`.
+    BlockId loop = 0;                      ///< The header of its innermost loop, or the entry.
+    MutableArrayRef<EdgeId> incoming = {}; ///< By the rank of their sources.
   };
 
   bool isBackEdge(EdgeId edge) const { return info[draft.edges[edge].to].rank <= info[draft.edges[edge].from].rank; }
@@ -59,6 +59,7 @@ private:
 
   Draft &draft;
   Substitution &substitution;
+  SmallVector<EdgeId, 32> incomingEdges; ///< Holds the blocks' lists.
 };
 
 /// Sends all edges into the entries of each irreducible loop through one block that selects among them.

@@ -9,14 +9,19 @@
 namespace weir {
 
 Builder::Builder(const Graph &original, llvm::Function &function, Analyses &analyses, Mode mode)
-    : draft(original.context(), function, original.size()), analyses(analyses), mode(mode) {}
+    : draft(original.context(), function, original.size()), analyses(analyses), mode(mode) {
+  draft.blocks.reserve(original.labels() + 2);
+  draft.edges.reserve(size_t(2) * original.labels());
+  labels.reserve(original.labels() + 2);
+  if (simplifies())
+    numbering.reserve(original.size() / 3);
+}
 
 Graph Builder::finish() { return draft.seal(); }
 
 Value Builder::append(Node &node, ArrayRef<Value> operands) {
   Value id = draft.append(node, operands);
-  blockOf.grow(draft.size(), noIndex);
-  blockOf[id] = draft.current();
+  blockOf.cover(id, noIndex) = draft.current();
   return id;
 }
 

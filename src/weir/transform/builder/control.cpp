@@ -30,7 +30,7 @@ void Builder::arrive(EdgeId edge, ArrayRef<Value> passed) {
   info.arrivals.push_back({edge, uint32_t(arguments.size())});
   info.memory.push_back(memory.current);
   info.arity = passed.size();
-  llvm::append_range(arguments, passed);
+  arguments.append(passed.begin(), passed.end());
 }
 
 void Builder::jump(Label target, ArrayRef<Value> passed) { arrive(draft.jump(BlockId(target), location), passed); }

@@ -16,9 +16,8 @@ static constexpr unsigned maxDepth = 4;
 void Facts::add(Value value, Predicate predicate, Value other, bool isAssumed) {
   if (!value.isNode())
     return;
-  latest.grow(builder.draft.size(), noIndex);
-  facts.push_back({builder.draft.current(), value, predicate, other, isAssumed, latest[value]});
-  latest[value] = facts.size() - 1;
+  uint32_t earlier = std::exchange(latest.cover(value, noIndex), facts.size());
+  facts.push_back({builder.draft.current(), value, predicate, other, isAssumed, earlier});
 }
 
 void Facts::relate(Value a, Predicate predicate, Value b, bool isAssumed) {

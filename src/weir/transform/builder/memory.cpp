@@ -30,7 +30,7 @@ void MemoryModel::record(Value id) {
   const Draft &draft = builder.draft;
   const Node &node = draft[id];
   if (node.effects & effect::Writes) {
-    history.push_back({id, {current}});
+    history.emplace_back(id).before.push_back(current);
     current = history.size() - 1;
   }
   if (node.op != Op::Load && node.op != Op::Store)
@@ -60,7 +60,8 @@ bool MemoryModel::stillHolds(const Content &content, Value value, Access access,
     if (walked > maxWalk || step.before.empty() ||
         (step.writer && !restores(step.writer) && builder.aliases.mayWrite(step.writer, access)))
       return false;
-    llvm::append_range(work, step.before);
+    for (Version earlier : step.before)
+      work.push_back(earlier);
   }
   return true;
 }

@@ -32,8 +32,8 @@ public:
 
 private:
   struct Step {
-    Value writer;                   ///< Empty where paths meet.
-    SmallVector<Version, 2> before; ///< Empty for the start and for an open loop.
+    Value writer = {};                   ///< Empty where paths meet.
+    SmallVector<Version, 2> before = {}; ///< Empty for the start and for an open loop.
     uint32_t visit = 0;
   };
   struct Content {

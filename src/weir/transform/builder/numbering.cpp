@@ -36,7 +36,8 @@ Value Numbering::intern(const Node &node, ArrayRef<Value> operands, llvm::functi
   Value fresh = append();
   entries.push_back({node.op, node.detail, node.payload, uint32_t(keys.size()), uint32_t(operands.size()), fresh,
                      draft.current(), memory, head});
-  llvm::append_range(keys, operands);
+  for (Value operand : operands)
+    keys.push_back(operand);
   head = entries.size() - 1;
   return fresh;
 }

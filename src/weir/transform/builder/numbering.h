@@ -12,6 +12,12 @@ class Numbering {
 public:
   explicit Numbering(Builder &builder) : builder(builder) {}
 
+  void reserve(uint32_t count) {
+    entries.reserve(count);
+    keys.reserve(size_t(2) * count);
+    latest.reserve(count);
+  }
+
   /// An equal node that is certain to have run, or else the one that `append` makes.
   Value intern(const Node &node, ArrayRef<Value> operands, llvm::function_ref<Value()> append);
 

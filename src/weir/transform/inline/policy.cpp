@@ -15,7 +15,7 @@ namespace Intrinsic = llvm::Intrinsic;
 static constexpr float baseGrowth = 30, maxGrowth = 110, frequencyExponent = 0.75F;
 /// A profile is no guess, and its hot calls get more.
 static constexpr float maxMeasuredGrowth = 400;
-static constexpr float aggressiveFactor = 1.3F, smallFactor = 0.1F, hintedFactor = 1.4F;
+static constexpr float aggressiveFactor = 1.75F, smallFactor = 0.1F, hintedFactor = 1.4F;
 /// Of many calls of a function, or in a function, few are as hot as they look; those in a loop more likely are.
 static constexpr float manyUses = 4, usesExponent = 0.3F, usesExponentInLoop = 0.12F, loopFrequency = 2;
 static constexpr float largeCaller = 1000, callerExponent = 0.3F;
@@ -23,6 +23,9 @@ static constexpr float largeCaller = 1000, callerExponent = 0.3F;
 static constexpr float fastPathFactor = 0.25F, minFastShare = 0.8F;
 /// What a function costs beyond its nodes: saving registers, returning and padding.
 static constexpr float frameSize = 4;
+/// A call may take its share of a callee that goes. The others may fold less and take more, so a large one is no
+/// saving.
+static constexpr float maxShare = 12;
 /// The only call of a function moves its body, whatever that costs up to this. Other modules may keep
 /// their own copy of an inline function, so less of that is moved.
 static constexpr float maxMovedSize = 3000, maxMovedSharedSize = 200;
@@ -118,12 +121,14 @@ float InlinePolicy::growthForSpeed(const CallSite &site, const Symbol &callee, c
     return 0;
   float growth = baseGrowth * std::pow(site.frequency * heat.of(caller), frequencyExponent);
   auto damping = [](float ratio, float exponent) { return ratio > 1 ? std::pow(ratio, exponent) : 1; };
+  bool isAggressive = workspace.level == Level::O3;
   if (caller.hasProfileData())
     growth = std::min(growth, maxMeasuredGrowth);
   else
-    growth = std::min(growth, maxGrowth) / damping(float(site.callerSize) / largeCaller, callerExponent) /
+    growth = std::min(growth, maxGrowth) /
+             damping(float(site.callerSize) / largeCaller, isAggressive ? 0 : callerExponent) /
              damping(float(callee.uses) / manyUses, site.frequency < loopFrequency ? usesExponent : usesExponentInLoop);
-  growth *= workspace.favoursSize(caller) ? smallFactor : workspace.level == Level::O3 ? aggressiveFactor : 1;
+  growth *= workspace.favoursSize(caller) ? smallFactor : isAggressive ? aggressiveFactor : 1;
   growth *= function.hasFnAttribute(Attribute::InlineHint) ? hintedFactor : 1;
   // Straight code blends in best, and vector code loses most by passing its values.
   return growth * (1 + (callee.graph->isStraight() ? 0.5F : 0) +
@@ -154,9 +159,9 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, Choice &choice, Summary &s
   // Once all its calls are inlined the callee goes, so each may count its share of that.
   if (function.isDiscardableIfUnused() && !function.hasAvailableExternallyLinkage() && !site.isCopy) {
     auto uses = float(std::max(callee.uses, 1U));
-    growth = callee.uses <= 1
-                 ? growth + (function.hasLocalLinkage() ? maxMovedSize : maxMovedSharedSize)
-                 : std::max(growth * (1 + 1.5F / (uses - 1)), (float(summary.size) + frameSize) / uses - 1);
+    growth = callee.uses <= 1 ? growth + (function.hasLocalLinkage() ? maxMovedSize : maxMovedSharedSize)
+                              : std::max(growth * (1 + 1.5F / (uses - 1)),
+                                         std::min((float(summary.size) + frameSize) / uses - 1, maxShare));
   }
   return growsAtMost(*callee.graph, site, int(growth)) || takesFastPath(choice, summary, forSpeed * fastPathFactor) ||
          refuse(site, "did not inline {0}: it is too large for how often the call is expected to run");

@@ -134,7 +134,7 @@ Progress hoist(Workspace &workspace, Symbol &lambda) {
   MotionPlan plan(graph, workspace.analyses);
   if (plan.before.empty())
     return Progress::None;
-  Builder builder(graph, workspace.analyses);
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Hoister(graph, builder, plan).rewrite());
   return Progress::Settled;
 }

@@ -56,7 +56,7 @@ Progress exposeReductions(Workspace &workspace, Symbol &lambda) {
   }
   if (choices.empty())
     return Progress::None;
-  Builder builder(graph, workspace.analyses);
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Reshaper(graph, builder, choices).rewrite());
   return Progress::Settled;
 }

@@ -161,7 +161,7 @@ Progress carry(Workspace &workspace, Symbol &lambda) {
   Plan plan = Planner(graph, workspace.analyses).run();
   if (plan.cells.empty())
     return Progress::None;
-  Builder builder(graph, workspace.analyses);
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Carrier(graph, builder, plan).rewrite());
   return Progress::Open;
 }
