@@ -1,5 +1,6 @@
 """C and C++ programs: many independent tests, each a function with its own variables and callees."""
 
+import re
 from random import Random
 
 from ..parts import part
@@ -34,6 +35,8 @@ u32 hide(u32) __attribute__((const)), peek(const u32 *) __attribute__((pure));
 static struct S shared;
 static void bump(u32 **p) { **p = **p * 3 + 1; }
 static void report(u32 **p) { observe(**p); }
+static u32 twice(u32 x) { return x * 2; }
+static u32 noted(u32 x) { observe(x); return x + 1; }
 static void restore(u32 **p) { held = *p; }
 """
 
@@ -65,6 +68,11 @@ def statics(rng: Random, n: int) -> tuple[str, Scope]:
     if scope.arrays and wants(0.3, f"u32 *current{n} = {scope.arrays[0]}"):
         scope.pointers[f"current{n}"] = list(scope.arrays)
         scope.arrays.append(f"current{n}")
+    if rng.random() < 0.15:
+        places = [*scope.variables, *scope.words, *(f"{each}[1]" for each in scope.arrays if each != "cells")]
+        stores = "".join(part(f" {each} = {values.pick(values.constant(), f'{values.pick(*places)} + 1u')};")
+                         for each in rng.choices(places, k=3 * bool(places)))
+        lines.append(part(f"__attribute__((constructor)) static void start{n}(void) {{{stores} }}\n"))
     return "".join(lines), scope
 
 
@@ -143,8 +151,8 @@ def function(rng: Random, scope: Scope, is_cxx: bool, callees: list[Callee], own
 
 
 def header(callee: Callee) -> str:
-    result, last = {"struct": ("struct S", ", struct S given"), "recursive": ("u32", ", u32 depth")}.get(
-        callee.kind, ("u32", ""))
+    result, last = {"struct": ("struct S", ", struct S given"), "recursive": ("u32", ", u32 depth"),
+                    "callback": ("u32", ", u32 (*each)(u32)")}.get(callee.kind, ("u32", ""))
     restrict = "__restrict " if callee.kind == "restrict" else ""
     return f"static {result} {callee.name}(u32 x, u32 y, u32 *{restrict}p, u32 *q{last})"
 
@@ -152,7 +160,7 @@ def header(callee: Callee) -> str:
 def test(rng: Random, n: int, is_cxx: bool) -> str:
     text, scope = statics(rng, n)
     kinds = rng.choice(["", "", "", "plain", "plain plain", "restrict", "struct", "recursive", "recursive recursive",
-                        "plain restrict"]).split()
+                        "plain restrict", "callback"]).split()
     callees = [Callee(f"g{n}_{i}", kind, [rng.choice([None, None, "3u"]), rng.choice([None, None, "x", "0u"]),
                                           rng.choice([None, None, *scope.arrays]), rng.choice([None, None, "p"])])
                for i, kind in enumerate(kinds)]
@@ -161,7 +169,13 @@ def test(rng: Random, n: int, is_cxx: bool) -> str:
     for i, callee in enumerate(callees):
         reached = callees if callee.kind == "recursive" else callees[:i]
         text += part(f"{header(callee)} {function(rng, scope, is_cxx, reached, callee)}\n")
-    return f"\n{text}u32 f{n}(u64 x, u64 y, u32 *p, u32 *q) {function(rng, scope, is_cxx, callees, None)}\nTEST({n})\n"
+    body = function(rng, scope, is_cxx, callees, None)
+    text += f"u32 f{n}(u64 x, u64 y, u32 *p, u32 *q) {body}\nTEST({n})\n"
+    if rng.random() < 0.15:
+        # Any constant is as good as another, if all its copies change alike.
+        body = re.sub(rf"\b{rng.choice('234')}u\b", f"{rng.randrange(9)}u", body)
+        text += part(f"u32 f{TESTS + n}(u64 x, u64 y, u32 *p, u32 *q) {body}\nTEST({TESTS + n})\n")
+    return f"\n{text}"
 
 
 def program(rng: Random, is_cxx: bool) -> str:

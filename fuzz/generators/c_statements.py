@@ -13,7 +13,7 @@ FUEL = "fuel-- > 0"
 @dataclass
 class Callee:
     name: str
-    kind: str  # plain, restrict, struct or recursive
+    kind: str  # plain, restrict, struct, callback or recursive
     usual: list[str | None]  # for x, y, p and q: what nearly all callers pass, or None
 
 
@@ -31,13 +31,15 @@ class Statements(Values):
         self.holds = self.chance(0.1)
         self.simple = self.habits({self.assign: 6, self.observe: 3}, {
             self.set_flag: 4, self.store: 9, self.leave: 3, self.point: 4, self.transfer: 3, self.copy: 3,
-            self.expose: 1, self.reallocate: 2, self.throw: 2, self.unusual: 1})
+            self.expose: 1, self.reallocate: 2, self.throw: 2, self.unusual: 1, self.strings: 1})
         self.simple |= {self.store: 9} if self.memory_share > 0.1 else {}
         self.simple |= {self.call: 8} if callees else {}
+        self.simple |= {self.call_back: 8} if own and own.kind == "callback" else {}
         self.simple |= {self.jump: 6} if self.labels else {}
         self.compound = self.habits({self.branch: 4}, {
             self.switch: 1, self.twins: 2, self.open_loop: 3, self.index_loop: 3, self.counter_loop: 3,
-            self.pointer_loop: 1, self.machine: 1, self.local_object: 2, self.clean_up: 1, self.catch: 3})
+            self.pointer_loop: 1, self.machine: 1, self.local_object: 2, self.clean_up: 1, self.catch: 3,
+            self.stretch_loop: 2, self.repetition: 1})
 
     def habits(self, always: dict[Callable[[], str], int],
                optional: dict[Callable[[], str], int]) -> dict[Callable[[], str], int]:
@@ -157,6 +159,16 @@ class Statements(Values):
             f"{{ void *t = malloc(8); *(u64 *)t = {self.value(0)}; sum += *(u64 *)t; "
             f"*(u16 *)t = {self.value(0)}; sum += *(u16 *)t; free(t); }}")
 
+    def strings(self) -> str:
+        letters = ", ".join(f'"\\0ab\\377"[{self.value(0)} & 3]' for _ in range(3))
+        a, b = self.rng.sample(["t", '"' + self.pick("", "a", "ab", "ba", "\\377") + '"'], 2)
+        found = self.pick(f"strcmp({a}, {b})", f"strncmp({a}, {b}, {self.pick(*'0123')})")
+        first = self.pick("", "", 'strcpy(t + 1, "b"); ')
+        return f"{{ char t[4] = {{{letters}}}; {first}sum = sum * 3 + ({found} {self.pick('<', '>', '==')} 0); }}"
+
+    def call_back(self) -> str:
+        return f"sum += each({self.value(1)});"
+
     def call(self) -> str:
         callee, target = self.rng.choice(self.callees), self.pick(*self.scope.variables, "sum")
         x, y, p, q = (usual if usual and self.chance(0.95) else other for usual, other in zip(
@@ -171,6 +183,8 @@ class Statements(Values):
         if callee.kind == "struct":
             structs = self.scope.structs or ["shared"]
             return f"{self.pick(*structs)} = {callee.name}({x}, {y}, {p}, {q}, {self.pick(*structs)});"
+        if callee.kind == "callback":
+            return f"{target} = {callee.name}({x}, {y}, {p}, {q}, {self.pick('twice', 'twice', 'noted', 'hide')});"
         if callee.kind != "recursive":
             return f"{self.pick(f'{target} = ', f'{target} = ', '')}{callee.name}({x}, {y}, {p}, {q});"
         if not self.own or self.own.kind != "recursive":
@@ -200,6 +214,27 @@ class Statements(Values):
         arms = ["{" + indent((self.statement() if self.chance(0.3) else "") + head + self.statement() + tail) + "\n}"
                 for _ in range(self.rng.choice([2, 2, 3]))]
         return "".join(f"if ({self.condition()}) {arm} else " for arm in arms[1:]) + arms[0]
+
+    def repetition(self) -> str:
+        with self.nested():
+            row = self.block(last=f"touch(&{self.word()}); observe({self.value(1)});")
+        return "{" + "".join(part(row) + part(self.observe()) for _ in range(3)) + "}"
+
+    def stretch_loop(self) -> str:
+        """Fills and copies, up or down, whose ends may overlap."""
+        i, counter = self.fresh("n"), self.pick("i32", "i32", "u32", "u64", "u8")
+        kind, width = self.rng.choice([("u32", 1), ("u32", 1), ("u32", 2), ("u8", 1), ("u8", 2)])
+        count = (8 if kind == "u32" else 32) // width - 1
+        bound = self.pick(str(count), *[f"({counter})({self.value(0)} % {count + 1})"] * 3)
+        header = self.pick(f"{counter} {i} = {self.pick(*'001')}, end = {bound}; {i} < end; {i}++",
+                           f"i32 {i} = (i32){bound} - 1; {i} >= 0; {i}--")
+        target = self.array()
+        to, start = (f"(({kind} *){each})[{i} * {width} + {self.rng.choice([0, width])} + {{0}}]"
+                     for each in (target, self.pick(target, self.array(), *self.scope.tables)))
+        value = self.pick(start, start, start, "0", "0x01010101", "0x0101", f"({kind})y")
+        moves = "".join(part(f" {to} = {value};".format(lane)) for lane in range(width))
+        other = self.pick("", "", self.observe(), self.store(), f"sum += {self.pick(to, start).format(0)};")
+        return f"for ({header}) {{{self.pick(moves + part(other), part(other) + moves)} }}"
 
     def open_loop(self) -> str:
         test, kind = self.condition(), self.rng.randrange(4)

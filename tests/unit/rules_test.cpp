@@ -160,7 +160,7 @@ TEST_F(RulesTest, FoldingRefines) {
 TEST_F(RulesTest, LoopPassesRefine) {
   unsigned defined = 0;
   for (unsigned seed = 0; seed < seeds / 4 && !HasFailure(); ++seed)
-    for (auto pass : {closeCountedLoops, rotate, thread})
+    for (auto pass : {closeCountedLoops, rotate, thread, unroll, unswitch, exposeReductions})
       defined += expectRefinement(seed, /*hasControl=*/true, pass);
   EXPECT_GT(defined, 30 * seeds);
 }

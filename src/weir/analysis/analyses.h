@@ -12,7 +12,8 @@ namespace weir {
 
 /// The analyses that hold for a whole module.
 struct Analyses {
-  Analyses(const llvm::Module &module, bool isThorough) : isThorough(isThorough), library(module.getTargetTriple()) {}
+  Analyses(const llvm::Module &module, bool isThorough)
+      : isThorough(isThorough), tags(module), library(module.getTargetTriple()) {}
 
   /// Whether the analyses that are too slow for `-O2` run.
   bool isThorough;

@@ -91,7 +91,8 @@ bool PointerUses::visitUse(const Graph &graph, Value user, unsigned position, Va
   case Op::Call:
   case Op::Invoke: {
     CallView call(graph, user);
-    if (position >= call.arguments().size())
+    // The address of a volatile access can be seen from outside.
+    if (position >= call.arguments().size() || ((call.isCopy() || call.isFill()) && (graph[user].effects & effect::Io)))
       return true;
     access |= call.accessThrough(position) & call.memory().getModRef(llvm::IRMemLocation::ArgMem);
     return call.captures(position) &&

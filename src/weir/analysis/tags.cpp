@@ -22,7 +22,10 @@ struct TagRules::Oracle {
   llvm::DenseMap<std::pair<const Attachments *, const Attachments *>, Answer> answers;
 };
 
-TagRules::TagRules() : oracle(std::make_unique<Oracle>()) {}
+TagRules::TagRules(const llvm::Module &module)
+    : oracle(std::make_unique<Oracle>()), trustsTypes(llvm::none_of(module, [](const llvm::Function &function) {
+        return function.hasFnAttribute(llvm::Attribute::SanitizeType);
+      })) {}
 TagRules::~TagRules() = default;
 
 static llvm::MemoryLocation locationWith(const Attachments *tags) {
@@ -42,7 +45,7 @@ bool TagRules::mayAlias(const Attachments *a, const Attachments *b, bool trustsS
     entry->second = {oracle->types.alias(first, second, oracle->query, nullptr) != llvm::AliasResult::NoAlias,
                      oracle->scopes.alias(first, second, oracle->query, nullptr) != llvm::AliasResult::NoAlias};
   }
-  return entry->second.byTypes && (entry->second.byScopes || !trustsScopes);
+  return (entry->second.byTypes || !trustsTypes) && (entry->second.byScopes || !trustsScopes);
 }
 
 } // namespace weir

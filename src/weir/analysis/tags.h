@@ -9,7 +9,7 @@ namespace weir {
 /// LLVM's own reading of TBAA tags and alias scopes, which looks at nothing but the metadata.
 class TagRules {
 public:
-  TagRules();
+  explicit TagRules(const llvm::Module &module);
   ~TagRules();
 
   /// Scopes may be declared anew in each iteration, so they say nothing across iterations.
@@ -18,6 +18,7 @@ public:
 private:
   struct Oracle;
   std::unique_ptr<Oracle> oracle;
+  bool trustsTypes; ///< Not if TypeSanitizer is to find where the program breaks their rules.
 };
 
 } // namespace weir

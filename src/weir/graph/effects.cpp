@@ -25,7 +25,7 @@ bool impliesUndefinedBehaviour(unsigned kind) {
 
 bool isSanitized(const llvm::Function &function) {
   return llvm::any_of(std::array{Attribute::SanitizeAddress, Attribute::SanitizeHWAddress, Attribute::SanitizeMemTag,
-                                 Attribute::SanitizeMemory, Attribute::SanitizeThread},
+                                 Attribute::SanitizeMemory, Attribute::SanitizeThread, Attribute::SanitizeType},
                       [&](Attribute::AttrKind sanitizer) { return function.hasFnAttribute(sanitizer); });
 }
 

@@ -319,8 +319,9 @@ void eraseRemovedSymbols(Program &program) {
     if (!symbol.isRemoved)
       continue;
     symbol.global->removeDeadConstantUsers();
-    // Debug records may still name it.
-    symbol.global->replaceAllUsesWith(llvm::PoisonValue::get(symbol.global->getType()));
+    // Metadata that names it becomes null, which is all that some kinds allow in its place.
+    if (!symbol.global->use_empty())
+      symbol.global->replaceAllUsesWith(llvm::PoisonValue::get(symbol.global->getType()));
     symbol.global->eraseFromParent();
   }
 }

@@ -7,7 +7,7 @@ declare i32 @llvm.ctlz.i32(i32, i1 immarg)
 ; One arm is commuted, and has a flag that the other lacks.
 ; CHECK-LABEL: @chain(
 ; CHECK: [[INPUT:%.*]] = phi i32
-; CHECK-NEXT: [[PRODUCT:%.*]] = mul i32 %k, [[INPUT]]
+; CHECK-NEXT: [[PRODUCT:%.*]] = mul i32 [[INPUT]], %k
 ; CHECK-NEXT: xor i32 [[PRODUCT]], 1
 define i32 @chain(i1 %c, i32 %k, i32 %b, i32 %d) {
   br i1 %c, label %then, label %else

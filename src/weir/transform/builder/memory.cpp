@@ -81,9 +81,10 @@ Folded MemoryModel::find(const Node &node, ArrayRef<Value> operands) {
     Value value = wasLoaded ? content.access : draft.operand(content.access, 0);
     Type *type = draft.typeOf(value);
     if (node.op == Op::Store) {
-      // A store of the same bits may still change the memory's type.
-      bool repeats = value == operands[0] && draft[content.access].metadata(llvm::LLVMContext::MD_tbaa) ==
-                                                 node.metadata(llvm::LLVMContext::MD_tbaa);
+      // A store of the same bits may still change the memory's type, or hand over more of a pointer.
+      auto agreesIn = [&](unsigned kind) { return draft[content.access].metadata(kind) == node.metadata(kind); };
+      bool repeats =
+          value == operands[0] && agreesIn(llvm::LLVMContext::MD_tbaa) && agreesIn(llvm::LLVMContext::MD_captures);
       return repeats && stillHolds(content, value, access, node.align()) ? Folded(Value()) : std::nullopt;
     }
     if (type != node.type && (wasLoaded || !llvm::CastInst::isBitCastable(type, node.type)))

@@ -46,7 +46,7 @@ class Expansion final : public Inliner {
 public:
   Expansion(const Graph &callee, Builder &builder, InlinePolicy &policy, const Inliner &caller, float frequency,
             const Node &call, const Builder::Unwind *unwind, ArrayRef<Value> slowLabels)
-      : Inliner(callee, builder, policy, &caller, frequency), relocator(builder.context(), call, callee.function()),
+      : Inliner(callee, builder, policy, &caller, frequency), relocator(builder.draft, call, callee.function()),
         call(call), unwind(unwind), slowLabels(slowLabels) {
     if (builder.simplifies() && slowLabels.empty() && Scopes::areWorthKeeping(callee))
       scopes.emplace(callee);

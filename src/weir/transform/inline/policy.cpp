@@ -3,6 +3,8 @@
 #include "weir/transform/dry_run.h"
 #include "weir/transform/size.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <cmath>
 
 namespace weir {
@@ -52,6 +54,10 @@ InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
     CallView call(graph, id);
     Intrinsic::ID intrinsic = call.intrinsic();
     summary.isAdvisable &= !call.has(Attribute::NoDuplicate);
+    auto isScalar = [](Type *type) { return !type->isVectorTy() && !type->isAggregateType(); };
+    summary.passesVectors |= !intrinsic && !(isScalar(node.type) && llvm::all_of(call.arguments(), [&](Value argument) {
+                                               return isScalar(graph.typeOf(argument));
+                                             }));
     if (call.callee() == lambda.global || call.has(Attribute::ReturnsTwice) || intrinsic == Intrinsic::vastart ||
         intrinsic == Intrinsic::localescape || intrinsic == Intrinsic::icall_branch_funnel ||
         intrinsic == Intrinsic::experimental_deoptimize || intrinsic == Intrinsic::experimental_guard ||
@@ -80,16 +86,36 @@ static bool canSubstitute(const CallSite &site, const llvm::Function &caller, co
           callee.getPersonalityFn() == caller.getPersonalityFn());
 }
 
-/// The callee's code must be valid for the caller's processor, and under its rules for builtins.
+static bool haveSameFeatures(const llvm::Function &a, const llvm::Function &b) {
+  return a.getFnAttribute("target-features") == b.getFnAttribute("target-features");
+}
+
+/// Only on these targets does a further feature never do more than allow instructions.
+static bool hasFeaturesOf(const llvm::Function &caller, const llvm::Function &callee) {
+  const llvm::Triple &target = caller.getParent()->getTargetTriple();
+  auto featuresOf = [](const llvm::Function &function) {
+    return llvm::split(function.getFnAttribute("target-features").getValueAsString(), ',');
+  };
+  auto isSubset = [&](const llvm::Function &smaller, const llvm::Function &larger, char sign) {
+    return llvm::all_of(featuresOf(smaller), [&](llvm::StringRef each) {
+      return !each.starts_with(sign) || llvm::is_contained(featuresOf(larger), each);
+    });
+  };
+  return haveSameFeatures(caller, callee) || ((target.isX86() || target.isAArch64()) && isSubset(callee, caller, '+') &&
+                                              isSubset(callee, caller, '-') && isSubset(caller, callee, '-'));
+}
+
+/// The callee's code must be valid for the caller's processor and its modes, and under its rules for builtins.
 static bool suitsTarget(const llvm::Function &caller, const llvm::Function &callee) {
-  // Features also decide how vectors are passed to the callee's own calls, so they must be the same.
-  for (const char *key : {"target-cpu", "target-features"})
-    if (caller.getFnAttribute(key) != callee.getFnAttribute(key))
-      return false;
-  return llvm::all_of(callee.getAttributes().getFnAttrs(), [&](Attribute each) {
-    return !each.isStringAttribute() || !each.getKindAsString().starts_with("no-builtin") ||
-           caller.hasFnAttribute(each.getKindAsString());
-  });
+  auto shares = [](const llvm::Function &owner, const llvm::Function &other, llvm::StringRef prefix) {
+    return llvm::all_of(owner.getAttributes().getFnAttrs(), [&](Attribute each) {
+      return !each.isStringAttribute() || !each.getKindAsString().starts_with(prefix) ||
+             other.hasFnAttribute(each.getKindAsString());
+    });
+  };
+  return caller.getFnAttribute("target-cpu") == callee.getFnAttribute("target-cpu") && hasFeaturesOf(caller, callee) &&
+         shares(callee, caller, "no-builtin") && shares(callee, caller, "aarch64_") &&
+         shares(caller, callee, "aarch64_");
 }
 
 bool InlinePolicy::mergeAttributes(llvm::Function &caller, const llvm::Function &callee, bool isMandatory) {
@@ -206,7 +232,9 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &c
     return refuse(site, "did not inline {0}: it has a dynamic alloca, or a musttail or noduplicate call");
   if (!isMandatory && !isWorthwhile(site, choice, known->second))
     return false;
-  if (!mergeAttributes(caller, function, isMandatory))
+  // Features also decide how vectors are passed to the callee's own calls.
+  bool keepsConventions = isMandatory || !summary.passesVectors || haveSameFeatures(caller, function);
+  if (!keepsConventions || !mergeAttributes(caller, function, isMandatory))
     return refuse(site, "did not inline {0}: its target features or attributes differ from those of '{1}'");
   if (isMandatory)
     remark(subjectOf(site), "inlined {0} into '{1}', as always_inline asks");

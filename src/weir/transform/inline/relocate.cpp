@@ -9,10 +9,13 @@ namespace weir {
 using llvm::DILocation;
 using llvm::LLVMContext;
 
-Relocator::Relocator(Context &context, const Node &call, const llvm::Function &callee)
-    : context(context), site(call.location), calleeHasLocations(callee.getSubprogram() != nullptr) {}
+Relocator::Relocator(const NodeTable &caller, const Node &call, const llvm::Function &callee)
+    : context(caller.context()), site(call.location), calleeHasLocations(callee.getSubprogram() != nullptr),
+      keepsLines(site == nullptr || !caller.function().hasFnAttribute("no-inline-line-tables")) {}
 
 DILocation *Relocator::relocate(DILocation *location) {
+  if (!keepsLines)
+    return site;
   if (!site || !location)
     return calleeHasLocations ? nullptr : site;
   DILocation *&moved = locations[location];
@@ -43,7 +46,7 @@ llvm::MDNode *Relocator::renewLoopId(llvm::MDNode *id) {
 
 bool Relocator::keeps(const NodeTable &callee, Value node) const {
   if (callee.is(node, Op::Debug))
-    return site != nullptr && callee[node].record().kind != DebugRecord::Kind::Assign;
+    return site != nullptr && keepsLines && callee[node].record().kind != DebugRecord::Kind::Assign;
   return !callee.is(node, Op::Call) ||
          CallView(callee, node).intrinsic() != llvm::Intrinsic::experimental_noalias_scope_decl;
 }

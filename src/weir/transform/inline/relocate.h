@@ -8,7 +8,7 @@ namespace weir {
 /// `inlinedAt`, and what identifies one activation or one loop is dropped or made anew.
 class Relocator {
 public:
-  Relocator(Context &context, const Node &call, const llvm::Function &callee);
+  Relocator(const NodeTable &caller, const Node &call, const llvm::Function &callee);
 
   /// False for a debug record or a declaration of alias scopes that has no meaning at the new place.
   bool keeps(const NodeTable &callee, Value node) const;
@@ -21,6 +21,7 @@ private:
   Context &context;
   llvm::DILocation *site;
   bool calleeHasLocations;
+  bool keepsLines; ///< Else all of the body counts as the line of the call.
   llvm::DILocation *inlinedAt = nullptr;
   llvm::DenseMap<const llvm::MDNode *, llvm::MDNode *> chains;
   llvm::DenseMap<llvm::DILocation *, llvm::DILocation *> locations;

@@ -24,6 +24,10 @@ public:
       unsigned i = parameter.getArgNo();
       auto agreedBefore = [&](unsigned j) { return before.empty() || before[j] == before[i]; };
       auto isCopy = [&](unsigned j) { return function.getArg(j)->hasPassPointeeByValueCopyAttr(); };
+      auto mayTurnPoison = [&](unsigned j) {
+        return function.hasParamAttribute(j, llvm::Attribute::Range) ||
+               function.hasParamAttribute(j, llvm::Attribute::NoFPClass);
+      };
       llvm::Constant *constant = table.constant(arguments[i]);
       Value value = Draft::parameter(i);
       if (constant && !constant->isThreadDependent() && !isa<llvm::UndefValue>(constant) &&
@@ -31,7 +35,8 @@ public:
         value = arguments[i];
       // A `noalias` parameter must not stand for another.
       for (unsigned j = 0; j < std::min<size_t>(i, maxParametersCompared) && value == Draft::parameter(i); ++j)
-        if (arguments[j] == arguments[i] && agreedBefore(j) && !isCopy(j) && !parameter.getType()->isPointerTy())
+        if (arguments[j] == arguments[i] && agreedBefore(j) && !isCopy(j) && !mayTurnPoison(j) &&
+            !parameter.getType()->isPointerTy())
           value = stands[j];
       stands.push_back(isCopy(i) || parameter.hasNoAliasAttr() ? Draft::parameter(i) : value);
     }

@@ -18,6 +18,7 @@ struct Behaviour {
   MemoryEffects memory = MemoryEffects::none();
   MemoryEffects passedWithinGroup = MemoryEffects::none(); ///< What the group's own calls make arguments of.
   bool mayThrow = false, mayFree = false, maySynchronize = false, mayHang = false, mayCallBack = false;
+  bool loops = false;
 };
 
 class Inference {
@@ -79,6 +80,7 @@ private:
       break;
     case Op::Theta:
       behaviour.mayHang |= !mustProgress(graph.function(), node.loop());
+      behaviour.loops = true;
       break;
     case Op::Resume:
       behaviour.mayThrow = true;
@@ -118,7 +120,8 @@ private:
     behaviour.mayFree |= !call.has(Attribute::NoFree) && !memory.onlyReadsMemory();
     behaviour.maySynchronize |= isVolatile || !(call.has(Attribute::NoSync) || call.isCopy() || call.isFill());
     behaviour.mayHang |= isVolatile || !call.has(Attribute::WillReturn);
-    behaviour.mayCallBack |= !call.has(Attribute::NoRecurse) && !call.has(Attribute::NoCallback);
+    behaviour.mayCallBack |= !call.has(Attribute::NoRecurse) &&
+                             !(call.has(Attribute::NoCallback) && (!call.callee() || call.callee()->isDeclaration()));
   }
 
   bool catchesAll(Value invoke) const {
@@ -158,6 +161,10 @@ void inferAttributes(Workspace &workspace, const Group &group) {
   behaviour.memory |=
       behaviour.passedWithinGroup & MemoryEffects(behaviour.memory.getModRef(llvm::IRMemLocation::ArgMem));
 
+  // A loop that talks to the outside makes progress without ever ending.
+  behaviour.mayHang |=
+      behaviour.loops && !behaviour.memory.onlyReadsMemory() &&
+      (behaviour.maySynchronize || llvm::isModSet(behaviour.memory.getModRef(llvm::IRMemLocation::InaccessibleMem)));
   llvm::LLVMContext &context = workspace.program.context.llvm();
   llvm::AttrBuilder learned(context);
   for (auto [kind, isRefuted] : {std::pair(Attribute::NoUnwind, behaviour.mayThrow),

@@ -131,7 +131,7 @@ public:
   Merger(const Member &member, Builder &builder, Members &members, SmallVectorImpl<Member *> &work)
       : Rewriter(*member.lambda->graph, builder), member(member), members(members), work(work) {
     if (&source.function() != &builder.draft.function())
-      relocator.emplace(builder.context(), member.firstCall, source.function());
+      relocator.emplace(builder.draft, member.firstCall, source.function());
   }
 
 private:

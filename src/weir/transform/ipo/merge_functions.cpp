@@ -93,9 +93,8 @@ bool canBecomeCall(const Symbol &lambda) {
     return false;
   const llvm::Function &function = *lambda.function();
   return !function.isInterposable() && !function.hasAvailableExternallyLinkage() && !function.isVarArg() &&
-         !function.hasSection() && !function.hasGC() && function.size() == 1 &&
-         function.getCallingConv() == llvm::CallingConv::C &&
-         llvm::none_of(ArrayRef({Attribute::Naked, Attribute::NoMerge, Attribute::InAlloca, Attribute::Preallocated,
+         function.size() == 1 && mayDelegate(function) &&
+         llvm::none_of(ArrayRef({Attribute::NoMerge, Attribute::InAlloca, Attribute::Preallocated,
                                  Attribute::SwiftError, Attribute::ReturnsTwice, Attribute::AllocKind}),
                        [&](Attribute::AttrKind kind) { return function.getAttributes().hasAttrSomewhere(kind); });
 }

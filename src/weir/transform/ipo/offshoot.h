@@ -11,6 +11,10 @@ namespace weir {
 Symbol &addOffshoot(Program &program, const llvm::Function &model, llvm::StringRef suffix, llvm::FunctionType *type,
                     llvm::AttributeList attributes);
 
+/// Whether code means the same in a function that this one calls. Not so if it is entered or left in a special way,
+/// as an interrupt handler is.
+bool mayDelegate(const llvm::Function &function);
+
 /// Line 0 of a function, if it has debug information.
 llvm::DILocation *nowhereIn(const llvm::Function &function);
 
@@ -25,8 +29,8 @@ class Transplanter : public Rewriter {
 public:
   Transplanter(const Graph &source, Builder &builder)
       : Rewriter(source, builder),
-        relocator(builder.context(), {.op = Op::Call, .location = nowhereIn(builder.draft.function())},
-                  source.function()) {}
+        relocator(builder.draft, {.op = Op::Call, .location = nowhereIn(builder.draft.function())}, source.function()) {
+  }
 
 protected:
   Node adapt(Value id) override {

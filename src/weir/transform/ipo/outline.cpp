@@ -118,9 +118,8 @@ private:
 
 /// Another module's copy of an inline function may be the one that is linked, and this one's parts would be wasted.
 bool isHost(const Symbol &lambda) {
-  return lambda.isOptimizable() && lambda.global->hasExactDefinition() && !lambda.global->hasSection() &&
-         !lambda.function()->hasGC() && !lambda.function()->hasFnAttribute(Attribute::Naked) &&
-         lambda.function()->getCallingConv() == llvm::CallingConv::C && !callsReturnsTwice(*lambda.graph);
+  return lambda.isOptimizable() && lambda.global->hasExactDefinition() && mayDelegate(*lambda.function()) &&
+         !callsReturnsTwice(*lambda.graph);
 }
 
 void findRows(const Workspace &workspace, Symbol &host, llvm::MapVector<uint64_t, Class> &classes) {

@@ -219,7 +219,8 @@ private:
     APInt rest(64, offset);
     while (type->isAggregateType() && graph.layout().getGEPIndexForOffset(type, rest)) {
     }
-    return rest.isZero() && type->isSingleValueType() && convertsToInteger(graph.layout(), type) &&
+    bool isAllowed = type->isIntOrPtrTy() || !graph.function().hasFnAttribute(llvm::Attribute::NoImplicitFloat);
+    return rest.isZero() && isAllowed && type->isSingleValueType() && convertsToInteger(graph.layout(), type) &&
                    graph.storeSize(type) == bytes
                ? type
                : nullptr;

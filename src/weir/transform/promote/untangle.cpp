@@ -161,6 +161,10 @@ private:
       tags[id] = tag;
       return define(id, builder.select(map(in[0]), foreignPart(*web, in[1]), foreignPart(*web, in[2])));
     }
+    // A store goes to each of the places, which must therefore all be alive.
+    if (source.is(id, Op::Call) && CallView(source, id).isLifetimeMarker())
+      if (const Web *web = plan.webOf(in[0]); web && !web->hasForeign && web->places.size() > 1)
+        return;
     Address address = source.is(id, Op::Load) || source.is(id, Op::Store) ? source.addressOf(in.back()) : Address();
     const Web *web = address.base ? plan.webOf(address.base) : nullptr;
     if (!web || (source.is(address.base, Op::Slot) && address.isExact))

@@ -15,7 +15,7 @@ static Folded foldConstantCall(Builder &builder, const Node &node, const CallVie
   for (Value argument : call.arguments())
     if (!constants.emplace_back(draft.constant(argument)))
       return std::nullopt;
-  if (call.siteHas(llvm::Attribute::NoBuiltin) || draft.function().hasFnAttribute(llvm::Attribute::StrictFP))
+  if (call.has(llvm::Attribute::NoBuiltin) || draft.function().hasFnAttribute(llvm::Attribute::StrictFP))
     return std::nullopt;
   llvm::LibFunc known = llvm::NotLibFunc;
   if (!call.intrinsic() && !builder.analyses.library.getLibFunc(*call.callee(), known))

@@ -46,11 +46,23 @@ static llvm::Constant *evaluate(const NodeTable &table, const Node &node, ArrayR
   }
 }
 
+/// Whether the function may read a part of the constant as zero, where LLVM's folder does not.
+static bool mayBeFlushed(const llvm::Function &function, const llvm::Constant &constant) {
+  if (!constant.getType()->isFPOrFPVectorTy() ||
+      function.getDenormalMode(constant.getType()->getScalarType()->getFltSemantics()).Input ==
+          llvm::DenormalMode::IEEE)
+    return false;
+  const auto *scalar = dyn_cast<llvm::ConstantFP>(&constant);
+  return scalar ? scalar->getValueAPF().isDenormal() : !constant.isNormalFP();
+}
+
 Value foldConstants(const NodeTable &table, const Node &node, ArrayRef<Value> operands) {
   SmallVector<llvm::Constant *, 4> constants;
   for (Value operand : operands)
     if (!constants.emplace_back(table.constant(operand)))
       return {};
+  if (llvm::any_of(constants, [&](llvm::Constant *each) { return mayBeFlushed(table.function(), *each); }))
+    return {};
   llvm::Constant *result = evaluate(table, node, constants);
   return result ? table.context().constant(result) : Value();
 }
