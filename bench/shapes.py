@@ -235,6 +235,91 @@ def call_chain(n: int) -> Lines:
     yield "}"
 
 
+@shape
+def if_nest(n: int) -> Lines:
+    """Branches nested N deep, each with something to do on the way out."""
+    yield RUN
+    for i in range(n):
+        yield f"  if ((x = x * {odd(i)} + 1u) % {n + 1}u == 0) goto out{i};"
+    yield "  x = observe(x);"
+    for i in reversed(range(n)):
+        yield f"  x ^= x >> {1 + i % 13};"
+        yield f"out{i}: x += {odd(i)};"
+    yield "  return x;"
+    yield "}"
+
+
+@shape
+def loop_row(n: int) -> Lines:
+    """N small loops in a row: to unroll, to unswitch, to hoist from and to turn into fills."""
+    yield "unsigned cells[32], total;"
+    yield RUN
+    yield "  unsigned count = x % 9u, flag = x & 64u;"
+    for i in range(n):
+        yield (f"  for (int i = 0; i < 3; i++) x = x * {odd(i)} + i;",
+               "  for (int i = 0; i < (int)count; i++) cells[i + 8] = 0;",
+               f"  for (int i = 0; i < (int)count; i++) if (flag) cells[i] += x; else cells[i + 9] ^= {odd(i)};",
+               "  for (int i = 0; i < (int)count; i++) total += cells[i + 4] * (count + flag);")[i % 4]
+    yield "  return x + total;"
+    yield "}"
+
+
+@shape
+def many_arrays(n: int) -> Lines:
+    """N local structs, each a copy of the one before, of which every fourth escapes."""
+    yield "struct Block { unsigned word[6]; };"
+    yield "__attribute__((weak)) void stir(struct Block *b) { b->word[b->word[0] % 6u] += 7u; }"
+    yield RUN
+    yield "  struct Block b0 = {{x, 1, 2}};"
+    for i in range(1, n):
+        yield f"  struct Block b{i} = b{i - 1}; b{i}.word[{i % 6}] += x;" + f" stir(&b{i});" * (i % 4 == 0)
+    yield f"  return b{n - 1}.word[0] + b{n - 1}.word[3];"
+    yield "}"
+
+
+@shape
+def small_functions(n: int) -> Lines:
+    """10 N small functions, many of them alike, that a table keeps alive."""
+    yield "static unsigned mix(unsigned x, unsigned k) { return (x ^ x >> 7) * k; }"
+    for i in range(10 * n):
+        yield f"static unsigned f{i}(unsigned x) {{ return observe(mix(x, {odd(i % n)})) + observe(x + {i % 3}u); }}"
+    yield f"static unsigned (*const table[])(unsigned) = {{{', '.join(f'f{i}' for i in range(10 * n))}}};"
+    yield RUN
+    yield f"  return table[x % {10 * n}u](x);"
+    yield "}"
+
+
+@shape
+def recursion_ring(n: int) -> Lines:
+    """One recursion group of N functions, each of which calls two others."""
+    for i in range(n):
+        yield f"static unsigned f{i}(unsigned x, unsigned depth);"
+    for i in range(n):
+        yield f"static unsigned f{i}(unsigned x, unsigned depth) {{"
+        yield "  if (depth == 0) return x;"
+        yield f"  if (x & 256u) return f{scramble(i) % n}(x * {odd(i)} + 1u, depth - 1);"
+        yield f"  return f{(i + 1) % n}(observe(x) + 3u, depth - 1) ^ x;"
+        yield "}"
+    yield RUN
+    yield "  return f0(x, 20);"
+    yield "}"
+
+
+@shape
+def huge_initializers(n: int) -> Lines:
+    """Tables of 100 N numbers and of 10 N records with pointers, and N reads of each."""
+    yield f"static unsigned numbers[] = {{{', '.join(str(scramble(i) % 999) for i in range(100 * n))}}};"
+    yield "static const struct { const unsigned *at; const char *name; } records[] = {"
+    for i in range(10 * n):
+        yield f'  {{numbers + {scramble(i) % (100 * n)}, "name{i}"}},'
+    yield "};"
+    yield RUN
+    for i in range(n):
+        yield f"  x = x * 5u + numbers[x % {100 * n}u] + *records[x % {10 * n}u].at + records[{10 * i}].name[4];"
+    yield "  return x;"
+    yield "}"
+
+
 def program(name: str, n: int) -> str:
     """Return the whole C program for one shape."""
     body = "\n".join(SHAPES[name](n))

@@ -32,6 +32,7 @@ def command_line() -> Namespace:
                         help="where failures go (default: build/fuzz)")
     parser.add_argument("--reduce-seconds", type=float, default=120, metavar="N",
                         help="how long to shrink each failing program (default: 120)")
+    parser.add_argument("--quick", action="store_true", help="try more programs, each with one recipe and one check")
     parser.add_argument("--print", action="store_true", help="only print the first program")
     options = parser.parse_args()
     if options.seed < 0 or (options.count is not None and options.count < 1):
@@ -45,7 +46,7 @@ def main(options: Namespace, place: Path) -> int:
     if options.print:
         print(plain(SOURCES[options.source[0]](options.seed, place).text), end="")
         return 0
-    campaign = Campaign(Tools.of(options.build, place), options.output, options.reduce_seconds)
+    campaign = Campaign(Tools.of(options.build, place), options.output, options.reduce_seconds, options.quick)
     campaign.say(f"starting at seed {options.seed}")
     try:
         for seed, source in ((seed, source) for seed in islice(count(options.seed), options.count)

@@ -26,11 +26,14 @@ def recipes(seed: int, passes: list[str]) -> list[Recipe]:
     return [Recipe((Round(LEVELS[seed % len(LEVELS)]),)), *(random_recipe(rng, passes) for _ in range(RANDOM_RECIPES))]
 
 
-def faults(trial: Trial, seed: int) -> Iterator[tuple[Recipe, Fault]]:
+def faults(trial: Trial, seed: int, is_quick: bool = False) -> Iterator[tuple[Recipe, Fault]]:
     if trial.sample.runs:
         trial.expected()
-    for recipe in recipes(seed, trial.tools.passes):
-        if fault := trial.fault(recipe):
+    chosen = recipes(seed, trial.tools.passes)
+    # Spoiling flags leaves every other wrong result wrong.
+    only = ("wrong-after-llvm" if seed % 7 == 0 else "wrong-flag") if is_quick else None
+    for recipe in [chosen[seed % 2]] if is_quick else chosen:
+        if fault := trial.fault(recipe, only):
             yield recipe, fault
 
 
@@ -45,6 +48,8 @@ class Campaign:
     tools: Tools
     output: Path
     reduce_seconds: float
+    is_quick: bool = False
+    functions: int = 0
     programs: Counter[str] = field(default_factory=Counter)
     outcomes: Counter[str] = field(default_factory=Counter)
     seen: set[str | None] = field(default_factory=set)
@@ -67,7 +72,7 @@ class Campaign:
 
     def outcome(self, trial: Trial, name: str, seed: int) -> str:
         outcome = "passed"
-        for recipe, fault in faults(trial, seed):
+        for recipe, fault in faults(trial, seed, self.is_quick):
             outcome = "failed"
             reduction = Reduction(trial, recipe, fault, self.reduce_seconds)
             signature = reduction.signature()
@@ -76,11 +81,13 @@ class Campaign:
                 self.say(f"{name}: {fault.kind}: {fault.detail}; reducing")
                 self.say(f"{self.output / name}: {reduction.save(self.output / name)}")
                 break
+        self.functions += trial.sample.functions()
         return outcome
 
     def summary(self) -> str:
         return (", ".join(f"{self.outcomes[word]} {word}" for word in ("passed", "failed", "skipped"))
-                + f" ({', '.join(f'{count} {source}' for source, count in self.programs.items())})")
+                + f" ({', '.join(f'{count} {source}' for source, count in self.programs.items())}; "
+                + f"{self.functions} functions)")
 
     def say(self, line: str) -> None:
         if sys.stderr.isatty():

@@ -10,6 +10,7 @@ from random import Random
 from bench.process import run
 
 from .generators import c_program, ir_program
+from .parts import plain
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Sample:
     flags: tuple[str, ...] = ()
     runs: bool = True
     needs_runtime: bool = True
+
+    def functions(self) -> int:
+        """How many the generator made up."""
+        return len(re.findall(r"^(?:define .*|.* [fg][\d_]+\(.*\) \{|static .* func_\d+\(.*\))$", plain(self.text), re.M))
 
 
 @cache
@@ -47,8 +52,12 @@ def ir(seed: int, place: Path) -> Sample:
 
 
 def csmith(seed: int, place: Path) -> Sample:
+    rng = Random(seed)
+    # With fewer of its features, more of a program can be optimized.
+    left_out = [f"--no-{each}" for each in ("volatiles", "bitfields", "unions") if rng.random() < 0.3]
     # Csmith leaves a file in its working folder.
-    text = run("env", "-C", place, "csmith", "--seed", str(seed)).stdout.decode()
+    text = run("env", "-C", place, "csmith", "--seed", str(seed), "--max-funcs", str(rng.choice([2, 3, 5, 10])),
+               *left_out).stdout.decode()
     return Sample(text, ".c", ("-I/usr/include/csmith",), needs_runtime=False)
 
 

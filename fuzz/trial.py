@@ -16,7 +16,7 @@ from .spoil import spoil
 
 RUNTIME = Path(__file__).with_name("runtime.cpp")
 # The optimized program gets far longer than the reference, so that a busy machine raises no false alarm.
-REFERENCE_SECONDS, PROGRAM_SECONDS, TOOL_SECONDS = 2, 10, 60
+REFERENCE_SECONDS, PROGRAM_SECONDS, TOOL_SECONDS = 0.5, 10, 60
 SIGNALLED = "killed by a signal"
 BACK_ENDS = {"wrong": AS_IT_IS, "wrong-flag": AS_IT_IS, "wrong-after-llvm": ["-O2"]}
 
@@ -91,8 +91,8 @@ class Trial:
         self.inputs[debug, preparation] = module
         return module
 
-    def execute(self, module: Path, kind: str, seconds: float = PROGRAM_SECONDS) -> Run:
-        program, flags = self.place / "program", BACK_ENDS[kind]
+    def execute(self, module: Path, kind: str | None, seconds: float = PROGRAM_SECONDS) -> Run:
+        program, flags = self.place / "program", BACK_ENDS[kind] if kind else ["-O0"]
         if kind == "wrong-flag":
             text, module = run("llvm-dis-22", module, "-o", "-").stdout.decode(), self.place / "spoiled.ll"
             module.write_text(spoil(text))
@@ -101,7 +101,7 @@ class Trial:
         return built if built.status else attempt(program, timeout=seconds)
 
     def expected(self) -> Run:
-        self.reference = self.reference or self.execute(self.input(), "wrong", REFERENCE_SECONDS)
+        self.reference = self.reference or self.execute(self.input(), None, REFERENCE_SECONDS)
         if self.reference.status:
             raise Skip
         return self.reference

@@ -19,6 +19,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/WithColor.h>
 
+#include <csignal>
 #include <malloc.h>
 
 namespace cl = llvm::cl;
@@ -228,6 +229,8 @@ Error run(const CommandLine &line) {
 int main(int argc, char **argv) {
   llvm::InitLLVM process(argc, argv);
   llvm::setBugReportMsg("weir-opt crashed. Please report this to Weir's maintainers, with the input.\n");
+  // A limit on file sizes is then an error in writing, and no crash.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
 #ifdef __GLIBC__
   // Each sweep frees about as much as the next needs: handing that back would only cause page faults.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);

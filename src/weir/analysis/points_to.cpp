@@ -64,7 +64,7 @@ PointsTo::PointsTo(const Graph &graph, TagRules &tags) : graph(graph), tags(tags
   contents[0] = external;
   contents[1] = constant;
   for (unsigned round = 0; round == 0 || changed; ++round) {
-    if (round == maxRounds) {
+    if (exceeds(graph, round + 1, maxRounds, "rounds for points-to sets")) {
       escaped = ~Set(0);
       for (Value id : graph.all())
         sets[id] |= external;

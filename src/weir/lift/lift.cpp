@@ -18,6 +18,8 @@ namespace {
 
 /// SSA can be as large as slots times blocks. Past this, `promote` decides slot by slot.
 constexpr uint64_t maxSlotsTimesBlocks = 1 << 16;
+/// So few slots keep it linear.
+constexpr size_t fewSlots = 8;
 
 bool isPlain(const llvm::AllocaInst &slot) {
   Type *type = slot.getAllocatedType();
@@ -82,7 +84,8 @@ private:
     for (llvm::Instruction &instruction : function.getEntryBlock())
       if (auto *slot = dyn_cast<llvm::AllocaInst>(&instruction); slot && isPlain(*slot))
         plain.push_back(slot);
-    if (exceeds(draft, plain.size() * uint64_t(blocks.size()), maxSlotsTimesBlocks, "slots times blocks"))
+    if (plain.size() > fewSlots &&
+        exceeds(draft, plain.size() * uint64_t(blocks.size()), maxSlotsTimesBlocks, "slots times blocks"))
       return;
     for (llvm::AllocaInst *slot : plain) {
       if (!permit({context, *slot}, "promoted {0} to a value"))

@@ -273,6 +273,14 @@ private:
       irreducibleHeaders.insert(path.block);
   }
 
+  /// With debug information every loop has an id, for its locations.
+  bool hasOptions(Value theta) const {
+    const llvm::MDNode *id = graph[theta].loop().id;
+    return id != nullptr && llvm::any_of(llvm::drop_begin(id->operands()), [](const llvm::MDOperand &operand) {
+             return isa_and_present<llvm::MDTuple>(operand.get());
+           });
+  }
+
   void lowerExit(Value exit) {
     Value target = graph.targetOf(exit);
     if (!graph.is(target, Op::Theta)) {
@@ -281,13 +289,16 @@ private:
       return;
     }
     llvm::MDNode *loop = graph[target].loop().id;
-    if (loop && !path.block && path.terminator->hasMetadata(llvm::LLVMContext::MD_loop))
+    // A terminator's options would hold for each loop that it repeats.
+    if (auto other = latches.find(path.terminator);
+        other != latches.end() && other->second != target && (hasOptions(target) || hasOptions(other->second)))
       materialize(path);
     Arrival repeat = arrive(takePath(false), target, graph[exit].detail);
     SmallVector<llvm::PHINode *, 8> phis;
     for (Value port : graph.outputs(target))
       phis.push_back(cast<llvm::PHINode>(values[port]));
     llvm::Instruction *latch = connect(repeat, cast<BasicBlock>(values[target]), phis);
+    latches[latch] = target;
     if (loop)
       latch->setMetadata(llvm::LLVMContext::MD_loop, loop);
   }
@@ -301,6 +312,7 @@ private:
   NodeMap<uint32_t> pathIndex;
   SmallVector<Value, 8> records;
   llvm::SmallDenseSet<std::pair<llvm::Instruction *, BasicBlock *>, 8> connected;
+  llvm::SmallDenseMap<llvm::Instruction *, Value, 4> latches; ///< With the theta that each repeats.
   llvm::SetVector<BasicBlock *> irreducibleHeaders;
 };
 

@@ -19,7 +19,7 @@ public:
 
   void shrink() {
     bool isOpen = run({inlineCalls});
-    for (unsigned round = 0; round < maxRounds && (run({promote}) || (isOpen && round == 0)); ++round) {
+    for (unsigned round = 0; hasTurn(round) && (run({promote}) || (isOpen && round == 0)); ++round) {
       runner.workspace.program.updateReferences(lambda);
       isOpen = run({inlineCalls});
     }
@@ -27,7 +27,7 @@ public:
 
   void shrinkAndUnroll() {
     shrink();
-    for (unsigned round = 0; round < maxRounds && run({unroll}); ++round) {
+    for (unsigned round = 0; hasTurn(round) && !isHuge() && run({unroll}); ++round) {
       runner.workspace.program.updateReferences(lambda);
       shrink();
     }
@@ -35,7 +35,7 @@ public:
 
   void finish() {
     run({carry, optimizeSymbolically});
-    if (exceeds(*lambda.graph, lambda.graph->codeSize(), maxFinishedNodes, "nodes in a function"))
+    if (isHuge())
       return;
     if (isThorough && run({threadMachines}))
       run({simplify, optimizeSymbolically});
@@ -55,6 +55,11 @@ public:
   }
 
 private:
+  bool hasTurn(unsigned round) const { return !exceeds(*lambda.graph, round + 1, maxRounds, "rounds of inlining"); }
+  bool isHuge() const {
+    return exceeds(*lambda.graph, lambda.graph->codeSize(), maxFinishedNodes, "nodes in a function");
+  }
+
   /// Returns whether a pass left something for another sweep.
   bool run(std::initializer_list<Pass::OnLambda> passes) {
     bool isOpen = false;

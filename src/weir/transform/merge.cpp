@@ -108,7 +108,8 @@ private:
         continue;
       NodeRange whole = graph.wholeOf(id);
       Sums sum = sumOf(whole);
-      if (sum.observable != 0 || sum.count > maxComparedNodes || graph.outputs(graph.joinOf(id)).empty())
+      if (sum.observable != 0 || graph.outputs(graph.joinOf(id)).empty() ||
+          exceeds({graph, id}, sum.count, maxComparedNodes, "nodes compared"))
         continue;
       auto &known = earlier[sum.hash >> 2];
       auto candidates = llvm::reverse(ArrayRef(known).take_back(maxTried));

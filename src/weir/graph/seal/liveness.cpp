@@ -17,11 +17,17 @@ public:
     if (keepsAll)
       for (Value slot : draft.slots)
         mark(slot);
-    while (!nodes.empty() || !structures.empty()) {
-      if (nodes.empty())
-        visitStructure(layout.structures[structures.pop_back_val()]);
-      else
-        visitNode(nodes.pop_back_val());
+    // Most operands come before their users, and a sweep finds them in the cache.
+    while (swept != Value::node(0)) {
+      swept = swept.previous();
+      if (live.nodes[swept])
+        visitNode(swept);
+      while (!nodes.empty() || !structures.empty()) {
+        if (nodes.empty())
+          visitStructure(layout.structures[structures.pop_back_val()]);
+        else
+          visitNode(nodes.pop_back_val());
+      }
     }
   }
 
@@ -54,7 +60,7 @@ private:
   static bool isKept(Op op) { return op != Op::Assign && op != Op::Read && op != Op::Exit && !has(op, trait::Output); }
 
   void mark(Value value) {
-    if (value.isNode() && !std::exchange(live.nodes[value], true))
+    if (value.isNode() && !std::exchange(live.nodes[value], true) && value >= swept)
       nodes.push_back(value);
   }
 
@@ -95,7 +101,8 @@ private:
   const Layout &layout;
   Substitution &substitution;
   Liveness &live;
-  SmallVector<Value, 64> nodes;
+  Value swept = draft.all().last; ///< The sweep has passed the nodes from here on.
+  SmallVector<Value, 64> nodes;   ///< Those that were marked too late for it.
   SmallVector<uint32_t, 16> structures;
 };
 

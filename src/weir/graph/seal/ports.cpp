@@ -4,6 +4,8 @@
 // Assignment Form": only where the variable is live.
 #include "weir/graph/seal/seal.h"
 
+#include "weir/graph/journal.h"
+
 namespace weir {
 namespace {
 
@@ -176,7 +178,7 @@ void removeRedundantPorts(Draft &draft, Layout &layout, Substitution &substituti
     return changed;
   };
   for (unsigned round = 0; sweep() && hasCycles; ++round)
-    if (round == maxRedundancyRounds) {
+    if (exceeds(draft, round + 1, maxRedundancyRounds, "rounds to find needless ports")) {
       for (Value port : ports)
         carried[port] = port;
       sweep();

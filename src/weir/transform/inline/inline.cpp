@@ -199,8 +199,10 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
   if (!function || function->isDeclaration() || isBeingCopied(function))
     return builder.call(call, operands, unwind);
   float frequency = frequencyOf(site);
-  auto [callee, slowLabels] = policy.choose({draft, builder.codeSize(), call, operands, frequency, outer != nullptr},
-                                            /*onlyMandatory=*/!builder.simplifies() || nesting >= maxNesting);
+  auto [callee, slowLabels] =
+      policy.choose({draft, builder.codeSize(), call, operands, frequency, outer != nullptr},
+                    /*onlyMandatory=*/!builder.simplifies() ||
+                        exceeds({draft, call, operands}, nesting + 1, maxNesting, "nested bodies"));
   if (!callee)
     return builder.call(call, operands, unwind);
 

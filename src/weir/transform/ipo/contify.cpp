@@ -250,7 +250,7 @@ void contify(Workspace &workspace, const Group &group) {
       continue;
     Members members;
     members.insert({function, first});
-    if (all.size() <= maxMembers)
+    if (!exceeds(*first.lambda->graph, all.size(), maxMembers, "functions that tail-call each other"))
       for (auto &entry : all)
         if (entry.second.lambda->graph && !entry.second.tailCalls.empty())
           members.insert(entry);

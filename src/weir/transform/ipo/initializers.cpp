@@ -159,7 +159,8 @@ void evaluateInitializers(Workspace &workspace) {
   SmallVector<Constant *, 4> entries;
   for (const llvm::Use &entry : array->operands())
     entries.push_back(cast<Constant>(entry));
-  for (size_t count = 0; count < maxConstructors && !entries.empty(); ++count) {
+  for (size_t count = 0;
+       !entries.empty() && !exceeds({program.context, *list}, count + 1, maxConstructors, "constructors"); ++count) {
     Constant **first = llvm::min_element(entries, [](Constant *a, Constant *b) {
       return a->getAggregateElement(0U)->getUniqueInteger().ult(b->getAggregateElement(0U)->getUniqueInteger());
     });

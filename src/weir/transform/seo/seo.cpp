@@ -49,12 +49,13 @@ SmallVector<std::pair<Value, Cell>, 2> findCells(const Graph &graph) {
 Progress optimizeSymbolically(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   SmallVector<std::pair<Value, Cell>, 2> cells;
-  if (workspace.analyses.isThorough && !graph.slots().empty() && graph.codeSize() <= maxCellFunctionSize)
+  if (workspace.analyses.isThorough && !graph.slots().empty() &&
+      !exceeds(graph, graph.codeSize(), maxCellFunctionSize, "nodes in a function with cells"))
     cells = findCells(graph);
   for (unsigned round = 0;; ++round) {
     Builder builder(graph, workspace.analyses);
     Optimist optimist(graph, builder);
-    if (round < maxCellRounds)
+    if (!exceeds(graph, round + 1, maxCellRounds, "rounds for cells"))
       for (auto &[slot, cell] : cells)
         optimist.track(slot, cell);
     Graph result = optimist.rewrite();
