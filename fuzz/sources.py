@@ -23,7 +23,8 @@ class Sample:
 
     def functions(self) -> int:
         """How many the generator made up."""
-        return len(re.findall(r"^(?:define .*|.* [fg][\d_]+\(.*\) \{|static .* func_\d+\(.*\))$", plain(self.text), re.M))
+        head = r"^(?:define .*|.* [fg][\d_]+\(.*\) \{|static .* func_\d+\(.*\))$"
+        return len(re.findall(head, plain(self.text), re.M))
 
 
 @cache

@@ -31,7 +31,7 @@ public:
 
   Known of(Value value) const;
   /// What the exits that the last sweep reached all pass to a port; nothing if it reached none.
-  std::optional<Known> passedTo(Value label, Value port);
+  std::optional<Known> passedTo(Value target, Value port);
   bool wasReached(Value exit) const { return entries.covers(exit) && entries[exit].stamp == sweeps; }
 
   int size = 0;
