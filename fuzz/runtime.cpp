@@ -33,6 +33,12 @@ void touch(uint32_t *p) {
 
 void touch_held() { touch(held); }
 
+// Declared as touching no memory, so only unwinding shows what was stored before it.
+void check(uint32_t x) {
+  if (x % 8 == 3)
+    throw x;
+}
+
 void may_throw(uint32_t x) {
   observe(x);
   if (x % 8 == 3)

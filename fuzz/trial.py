@@ -92,6 +92,7 @@ class Trial:
         return module
 
     def execute(self, module: Path, kind: str | None, seconds: float = PROGRAM_SECONDS) -> Run:
+        # The quicker -O0 will do for what a front end wrote.
         program, flags = self.place / "program", BACK_ENDS[kind] if kind else ["-O0"]
         if kind == "wrong-flag":
             text, module = run("llvm-dis-22", module, "-o", "-").stdout.decode(), self.place / "spoiled.ll"
@@ -101,7 +102,8 @@ class Trial:
         return built if built.status else attempt(program, timeout=seconds)
 
     def expected(self) -> Run:
-        self.reference = self.reference or self.execute(self.input(), None, REFERENCE_SECONDS)
+        kind = "wrong" if self.sample.suffix == ".ll" else None
+        self.reference = self.reference or self.execute(self.input(), kind, REFERENCE_SECONDS)
         if self.reference.status:
             raise Skip
         return self.reference

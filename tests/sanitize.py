@@ -22,7 +22,8 @@ def wrap_hosts(runtime: Path) -> None:
     for name in ("clang", "clang++", "opt"):
         host = shlex.quote(shutil.which(f"{name}-22") or name)
         for wrapper in (BUILD / "bin" / name, BUILD / "bin" / f"{name}-22"):
-            wrapper.write_text(f'#!/bin/sh\ncase "$*" in *-plugin*) export LD_PRELOAD={shlex.quote(str(runtime))};; esac\n'
+            wrapper.write_text("#!/bin/sh\n"
+                               f'case "$*" in *-plugin*) export LD_PRELOAD={shlex.quote(str(runtime))};; esac\n'
                                f'exec {host} "$@"\n')
             wrapper.chmod(0o755)
 

@@ -1,6 +1,6 @@
 """C and C++ programs: many independent tests, each a function with its own variables and callees."""
 
-import re
+from itertools import count
 from random import Random
 
 from ..parts import part
@@ -170,11 +170,12 @@ def test(rng: Random, n: int, is_cxx: bool) -> str:
         reached = callees if callee.kind == "recursive" else callees[:i]
         text += part(f"{header(callee)} {function(rng, scope, is_cxx, reached, callee)}\n")
     body = function(rng, scope, is_cxx, callees, None)
-    text += f"u32 f{n}(u64 x, u64 y, u32 *p, u32 *q) {body}\nTEST({n})\n"
-    if rng.random() < 0.15:
-        # Any constant is as good as another, if all its copies change alike.
-        body = re.sub(rf"\b{rng.choice('234')}u\b", f"{rng.randrange(9)}u", body)
-        text += part(f"u32 f{TESTS + n}(u64 x, u64 y, u32 *p, u32 *q) {body}\nTEST({TESTS + n})\n")
+    # Tests that are equal but for the constants in their results.
+    bodies = [body] if rng.random() < 0.85 else [
+        body.replace("\n  return sum;\n}", f"\n  return (sum ^ {rng.choice('35')}) * {rng.choice('357')};\n}}")
+        for _ in range(3)]
+    for number, each in zip(count(n, TESTS), bodies):
+        text += part(f"u32 f{number}(u64 x, u64 y, u32 *p, u32 *q) {each}\nTEST({number})\n")
     return f"\n{text}"
 
 

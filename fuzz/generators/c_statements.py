@@ -39,7 +39,7 @@ class Statements(Values):
         self.compound = self.habits({self.branch: 4}, {
             self.switch: 1, self.twins: 2, self.open_loop: 3, self.index_loop: 3, self.counter_loop: 3,
             self.pointer_loop: 1, self.machine: 1, self.local_object: 2, self.clean_up: 1, self.catch: 3,
-            self.stretch_loop: 2, self.repetition: 1})
+            self.stretch_loop: 2, self.repetition: 1, self.mixed_twins: 1, self.late_escape: 1})
 
     def habits(self, always: dict[Callable[[], str], int],
                optional: dict[Callable[[], str], int]) -> dict[Callable[[], str], int]:
@@ -214,6 +214,20 @@ class Statements(Values):
         arms = ["{" + indent((self.statement() if self.chance(0.3) else "") + head + self.statement() + tail) + "\n}"
                 for _ in range(self.rng.choice([2, 2, 3]))]
         return "".join(f"if ({self.condition()}) {arm} else " for arm in arms[1:]) + arms[0]
+
+    def mixed_twins(self) -> str:
+        """One operation in both arms, of which only one knows that it cannot overflow."""
+        name, target, k = self.name(), self.pick(*self.scope.variables, "sum"), self.pick("1", "3", "127")
+        op, last = self.pick(*"+-*"), self.pick("", self.observe())
+        arms = [f"{{ {self.pick('', self.observe())} {target} = (u32)(({kind})v {op} {k}); {last} }}"
+                for kind in ("i32", "u32")]
+        return f"{{ u32 v = {name}; if ((i16)v == (i32)v) {arms[0]} else {arms[1]} }}"
+
+    def late_escape(self) -> str:
+        """A local whose address gets out late in one iteration, and is used early in the next."""
+        use = self.pick("touch_held();", "*held += 5;", "sum += *held;")
+        return (f"{{ u32 t = {self.value(0)}, *before CLEANUP(restore) = held; "
+                f"for (u32 k = {self.value(0)} & 3; k--;) {{ t = k; {use} sum = sum * 3 + t; t = 9; held = &t; }} }}")
 
     def repetition(self) -> str:
         with self.nested():

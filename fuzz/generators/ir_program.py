@@ -18,6 +18,7 @@ target triple = "{triple}"
 @cells = external global [16 x i32]
 declare void @observe(i32) nounwind
 declare void @may_throw(i32)
+declare void @check(i32) memory(none)
 declare i32 @__gxx_personality_v0(...)
 declare ptr @__cxa_begin_catch(ptr)
 declare void @__cxa_end_catch()
@@ -188,10 +189,25 @@ class Function(Values):
         return text + "\n}\n"
 
 
+def checked_loop(rng: Random, name: str) -> str:
+    """Stores to one or two words, with a call between them that may throw."""
+    steps = ["call void @check(i32 %key)", f"store i32 %key, ptr {rng.choice(['%p', '%q'])}",
+             *rng.choices(["store i32 %i, ptr %p", "call void @check(i32 %i)", "store i32 %x, ptr %p"],
+                          k=rng.randrange(3))]
+    rng.shuffle(steps)
+    lines = ["entry:", "%x = trunc i64 %x.wide to i32", "%y = trunc i64 %y.wide to i32", "%last = and i32 %y, 3",
+             "br label %loop", "loop:", "%i = phi i32 [0, %entry], [%next, %loop]", "%key = add i32 %x, %i",
+             *map(part, steps), "%next = add i32 %i, 1", "%again = icmp ult i32 %i, %last",
+             "br i1 %again, label %loop, label %done", "done:", "ret i32 %key"]
+    head = f"define internal i32 {name}(i64 %x.wide, i64 %y.wide, ptr %p, ptr %q) noinline mustprogress {{"
+    return "\n  ".join([head, *lines]) + "\n}\n"
+
+
 def test(rng: Random, n: int) -> str:
     bits, callees = rng.choice([8, 8, 8, 16, 32, 32, 64]), [f"@g{n}_{i}" for i in range(rng.choice([0, 0, 1, 2]))]
-    text = "".join(part(Function(rng, bits, rng.randint(1, 5), []).text(
-        f"internal i32 {name}", rng.choice(["", "", "noinline "]))) for name in callees)
+    text = "".join(part(checked_loop(rng, name) if rng.random() < 0.15 else
+                        Function(rng, bits, rng.randint(1, 5), []).text(
+                            f"internal i32 {name}", rng.choice(["", "", "noinline "]))) for name in callees)
     text += Function(rng, bits, rng.choice([1, 3, 5, 8, 12, 25]), callees).text(f"i32 @f{n}")
     return f'\n{text}@test{n} = constant {{i64, ptr}} {{i64 {n}, ptr @f{n}}}, section "tests", align 8\n'
 
