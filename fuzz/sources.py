@@ -59,7 +59,9 @@ def csmith(seed: int, place: Path) -> Sample:
     # Csmith leaves a file in its working folder.
     text = run("env", "-C", place, "csmith", "--seed", str(seed), "--max-funcs", str(rng.choice([2, 3, 5, 10])),
                *left_out).stdout.decode()
-    return Sample(text, ".c", ("-I/usr/include/csmith",), needs_runtime=False)
+    # It reads one member of a union through a pointer after writing another.
+    aliasing = () if "--no-unions" in left_out else ("-fno-strict-aliasing",)
+    return Sample(text, ".c", ("-I/usr/include/csmith", *aliasing), needs_runtime=False)
 
 
 def stress(seed: int, place: Path) -> Sample:
