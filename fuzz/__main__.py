@@ -37,6 +37,7 @@ def command_line() -> Namespace:
     options = parser.parse_args()
     if options.seed < 0 or (options.count is not None and options.count < 1):
         parser.error("--seed must be at least 0, and --count at least 1")
+    options.source = list(dict.fromkeys(options.source))
     if options.seconds is None:
         options.seconds = float("inf") if options.count else 60
     return options

@@ -208,7 +208,7 @@ def test(rng: Random, n: int) -> str:
     text = "".join(part(checked_loop(rng, name) if rng.random() < 0.15 else
                         Function(rng, bits, rng.randint(1, 5), []).text(
                             f"internal i32 {name}", rng.choice(["", "", "noinline "]))) for name in callees)
-    text += Function(rng, bits, rng.choice([1, 3, 5, 8, 12, 25]), callees).text(f"i32 @f{n}")
+    text += Function(rng, bits, rng.choice([1, 3, 3, 5, 5, 8, 8, 12, 12, 25, 25, 50]), callees).text(f"i32 @f{n}")
     return f'\n{text}@test{n} = constant {{i64, ptr}} {{i64 {n}, ptr @f{n}}}, section "tests", align 8\n'
 
 

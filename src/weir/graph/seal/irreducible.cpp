@@ -19,8 +19,8 @@ public:
     work.push_back({SmallVector<BlockId, 0>(ArrayRef(flow.order)), 0});
     while (!work.empty())
       split(work.pop_back_val());
-    for (const auto &entries : entrySets)
-      addSelector(entries);
+    for (const Subgraph &entries : entrySets)
+      addSelector(entries.blocks, /*mayNest=*/entries.depth == maxNesting);
   }
 
 private:
@@ -82,11 +82,24 @@ private:
       (isEntry ? entries : rest).push_back(block);
     }
     if (entries.size() > 1)
-      entrySets.push_back(std::move(entries));
+      entrySets.push_back({std::move(entries), depth});
     work.push_back({std::move(rest), depth + 1});
   }
 
-  void addSelector(ArrayRef<BlockId> entries) {
+  /// If one entry dominates another, its ports are used while the header's already hold the other's values.
+  /// Gives the block that takes copies of them, and then goes to the entry.
+  BlockId copyPorts(BlockId entry) {
+    BlockId copier = draft.addBlock();
+    draft.open(copier);
+    for (Value port : draft.blocks[entry].ports) {
+      Value shared = draft.operand(port, 0);
+      draft.setOperands(port, draft.append({.op = Op::Freeze, .type = draft[port].type}, shared));
+    }
+    draft.jump(entry);
+    return copier;
+  }
+
+  void addSelector(ArrayRef<BlockId> entries, bool mayNest) {
     Context &context = draft.context();
     Type *selectorType = Type::getInt32Ty(context.llvm());
     BlockId header = draft.addBlock();
@@ -127,13 +140,16 @@ private:
     for (auto &[key, port] : shared)
       draft.setOperands(port.first, port.second);
 
+    SmallVector<BlockId, 0> arms;
+    for (BlockId entry : entries) {
+      draft.blocks[entry].columns = 0;
+      arms.push_back(mayNest && !draft.blocks[entry].ports.empty() ? copyPorts(entry) : entry);
+    }
     draft.open(header);
     const Cases *payload = context.keep(Cases{context.keepAll<Cases::Case>(cases)});
     draft.close({.op = Op::Switch, .effects = effect::Guarded, .payload = payload}, selector);
-    for (BlockId entry : entries) {
-      draft.blocks[entry].columns = 0;
-      draft.addEdge(header, entry);
-    }
+    for (BlockId arm : arms)
+      draft.addEdge(header, arm);
   }
 
   Draft &draft;
@@ -141,7 +157,7 @@ private:
   SmallVector<uint32_t, 0> group;
   uint32_t groups = 0;
   SmallVector<Subgraph, 0> work;
-  SmallVector<SmallVector<BlockId, 0>, 0> entrySets;
+  SmallVector<Subgraph, 0> entrySets;
 };
 
 } // namespace

@@ -205,6 +205,8 @@ void Rewriter::visit(Value node) {
 
 void Rewriter::visitDebug(Value node) {
   Node debug = adapt(node);
+  if (Value known = debug.operandCount == 1 ? peek(source.operand(node, 0)) : Value())
+    return void(builder.add(debug, known));
   SmallVector<Value, 2> operands(source.operands(node));
   salvage(source, debug, operands, [&](Value operand) { return peek(operand) || copies.lookup(operand).variable; });
   for (Value &operand : operands) {
