@@ -136,6 +136,12 @@ class Trial:
                 return Fault("debug", f"-g turns '{without.strip()}' into '{with_debug.strip()}'")
         return None
 
+    def blames_back_end(self, module: Path) -> bool:
+        """Whether the module is still right after LLVM's own passes, and so goes wrong only in its code generator."""
+        further = self.place / "further.bc"
+        run("clang-22", "-w", "-O2", "-c", "-emit-llvm", module, "-o", further)
+        return not difference(self.expected(), self.execute(further, "wrong"))
+
     def fault(self, recipe: Recipe, only: str | None = None) -> Fault | None:
         """The first fault that the recipe shows. `only` skips the checks for other kinds."""
         module = self.input(recipe.debug, recipe.preparation)
@@ -149,7 +155,8 @@ class Trial:
             if self.sample.runs and only in (None, kind):
                 detail = difference(self.expected(), self.execute(optimized, kind))
                 # If it also goes wrong without Weir, the fault is LLVM's or the generator's.
-                if detail and difference(self.expected(), self.execute(module, kind)):
+                if detail and (difference(self.expected(), self.execute(module, kind))
+                               or (kind == "wrong-after-llvm" and self.blames_back_end(optimized))):
                     raise Skip
                 if detail:
                     return Fault(kind, detail)
