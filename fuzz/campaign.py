@@ -7,29 +7,26 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from random import Random
 
 from bench.conformance import Skip
 from bench.process import Failure
 
-from .recipes import LEVELS, Recipe, Round, random_recipe
-from .reduce import Reduction
+from .builds import BuildTrial
+from .recipes import Recipe
+from .reduce import reduction_of
 from .sources import SOURCES
 from .trial import Fault, Tools, Trial
 
-RANDOM_RECIPES = 2
 
-
-def recipes(seed: int, passes: list[str]) -> list[Recipe]:
-    """The levels take turns, so a few seeds in a row cover them all."""
-    rng = Random(f"recipes {seed}")
-    return [Recipe((Round(LEVELS[seed % len(LEVELS)]),)), *(random_recipe(rng, passes) for _ in range(RANDOM_RECIPES))]
+def trial_of(tools: Tools, source: str, seed: int, place: Path) -> Trial:
+    sample = SOURCES[source](seed, place)
+    return (BuildTrial if sample.units else Trial)(tools, sample, place)
 
 
 def faults(trial: Trial, seed: int, is_quick: bool = False) -> Iterator[tuple[Recipe, Fault]]:
     if trial.sample.runs:
         trial.expected()
-    chosen = recipes(seed, trial.tools.passes)
+    chosen = trial.recipes(seed)
     # Spoiling flags leaves every other wrong result wrong.
     only = ("wrong-after-llvm" if seed % 7 == 0 else "wrong-flag") if is_quick else None
     for recipe in [chosen[seed % 2]] if is_quick else chosen:
@@ -39,7 +36,7 @@ def faults(trial: Trial, seed: int, is_quick: bool = False) -> Iterator[tuple[Re
 
 def check(tools: Tools, source: str, seed: int, place: Path) -> None:
     """Fails at the first fault of one program, and reduces nothing."""
-    for _, fault in faults(Trial(tools, SOURCES[source](seed, place), place), seed):
+    for _, fault in faults(trial_of(tools, source, seed, place), seed):
         raise Failure(f"{fault.kind}: {fault.detail}")
 
 
@@ -59,8 +56,7 @@ class Campaign:
     def try_program(self, source: str, seed: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             try:
-                outcome = self.outcome(Trial(self.tools, SOURCES[source](seed, Path(folder)), Path(folder)),
-                                       f"{source}-{seed}", seed)
+                outcome = self.outcome(trial_of(self.tools, source, seed, Path(folder)), f"{source}-{seed}", seed)
             except Skip:
                 outcome = "skipped"
             except Failure as failure:
@@ -74,7 +70,7 @@ class Campaign:
         outcome = "passed"
         for recipe, fault in faults(trial, seed, self.is_quick):
             outcome = "failed"
-            reduction = Reduction(trial, recipe, fault, self.reduce_seconds)
+            reduction = reduction_of(trial, recipe, fault, self.reduce_seconds)
             signature = reduction.signature()
             if signature is None or signature not in self.seen:
                 self.seen.add(signature)

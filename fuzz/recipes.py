@@ -38,6 +38,11 @@ class Recipe:
     debug: bool = False
 
 
+def level_of(seed: int) -> str:
+    """The levels take turns, so a few seeds in a row cover them all."""
+    return LEVELS[seed % len(LEVELS)]
+
+
 def random_round(rng: Random, passes: list[str]) -> Round:
     if rng.random() < 0.45:
         return Round(rng.choice(LEVELS), without=tuple(rng.sample(passes, rng.choice([0, 0, 2, 6]))))

@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench.corpus import UNOPTIMIZED
-from bench.process import attempt, run
+from bench.process import attempt
 
 from . import spoil
+from .builds import BuildTrial
 from .parts import plain, shrink
 from .recipes import Recipe, Round
-from .trial import BACK_ENDS, RUNTIME, SIGNALLED, Fault, Trial
+from .trial import BACK_ENDS, RUNTIME, SIGNALLED, Fault, Trial, text_of
 
 
 def cuts(names: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -51,18 +52,18 @@ class Reduction:
             self.recipe = shorter
 
     def shrink_program(self, deadline: float) -> None:
-        tools, sample, place = self.trial.tools, self.trial.sample, self.trial.place
+        def trial_of(text: str) -> Trial:
+            return type(self.trial)(self.trial.tools, replace(self.trial.sample, text=text), self.trial.place)
 
         def fails(text: str) -> bool:
-            return time.monotonic() < deadline and Trial(tools, replace(sample, text=text), place).shows(
-                self.fault, self.recipe)
+            return time.monotonic() < deadline and trial_of(text).shows(self.fault, self.recipe)
 
-        self.trial = Trial(tools, replace(sample, text=shrink(sample.text, fails)), place)
+        self.trial = trial_of(shrink(self.trial.sample.text, fails))
 
     def shrink_module(self, last: Round, folder: Path) -> None:
         """A crash needs no defined behaviour, so llvm-reduce may do as it likes."""
         script, module = self.trial.place / "crashes.sh", folder / "reduced.ll"
-        run("llvm-dis-22", self.trial.last_input, "-o", module)
+        module.write_text(text_of(self.trial.last_input))
         words = max(self.fault.detail.split("; ")[0].split("_"), key=len)
         command = shlex.join([str(self.trial.tools.weir_opt), *last.options(), "-o", "/dev/null"])
         test = "; [ $? -gt 128 ]" if words == SIGNALLED else f" | grep -qF -- {shlex.quote(words)}"
@@ -81,6 +82,8 @@ class Reduction:
                          ) + " >output.ll"
         if self.fault.kind == "wrong-flag":
             yield f"python3 {shlex.quote(spoil.__file__)} <output.ll >spoiled.ll && mv spoiled.ll output.ll"
+        if self.fault.kind == "build":
+            yield f"{shlex.join(sample.checker)} output.ll -o /dev/null"
         if self.fault.kind in BACK_ENDS:
             flags = shlex.join([*BACK_ENDS[self.fault.kind], *[RUNTIME.name] * sample.needs_runtime])
             yield f"for each in input output; do clang++-22 -w {flags} $each.ll -o $each && ./$each; done"
@@ -97,7 +100,12 @@ class Reduction:
         if self.fault.kind == "debug":
             self.shrink_recipe(time.monotonic() + self.seconds / 4)
             return f"debug in {self.culprit()}"
-        return self.fault.detail if self.fault.kind == "crash" else None
+        return self.fault.message()
+
+    def save_inputs(self, folder: Path) -> None:
+        if self.trial.sample.needs_runtime and self.fault.kind in BACK_ENDS:
+            shutil.copy(RUNTIME, folder)
+        (folder / "input.ll").write_text(text_of(self.trial.input(self.recipe.debug, self.recipe.preparation)))
 
     def save(self, folder: Path) -> str:
         """Reduces and saves the failure, and gives a line that describes it."""
@@ -112,9 +120,32 @@ class Reduction:
         if self.fault.kind == "crash":
             self.shrink_module(self.recipe.rounds[-1], folder)
         shutil.copy(self.trial.source, folder)
-        if self.trial.sample.needs_runtime and self.fault.kind in BACK_ENDS:
-            shutil.copy(RUNTIME, folder)
-        run("llvm-dis-22", self.trial.input(self.recipe.debug, self.recipe.preparation), "-o", folder / "input.ll")
+        self.save_inputs(folder)
         line = f"{self.fault.kind} in {self.culprit()}: {self.fault.detail}"
         (folder / "reproduce.sh").write_text("\n".join([f"# {line}", *self.commands(), ""]))
         return line
+
+
+class BuildReduction(Reduction):
+    trial: BuildTrial
+
+    def shrink_recipe(self, deadline: float) -> None:
+        """Finds the passes that the fault needs. It needs none if it lies in what they fail to do, or at link time."""
+        if not self.trial.shows(self.fault, Recipe((Round(self.recipe.rounds[0].level, passes=()),))):
+            super().shrink_recipe(deadline)
+
+    def culprit(self) -> str:
+        how = self.recipe.rounds[0]
+        return super().culprit() if how.without else how.level
+
+    def commands(self) -> Iterator[str]:
+        return self.trial.script(self.recipe.rounds[0], RUNTIME.name)
+
+    def save_inputs(self, folder: Path) -> None:
+        shutil.copy(RUNTIME, folder)
+        for name, text in self.trial.files().items():
+            (folder / name).write_text(text)
+
+
+def reduction_of(trial: Trial, recipe: Recipe, fault: Fault, seconds: float) -> Reduction:
+    return (BuildReduction if isinstance(trial, BuildTrial) else Reduction)(trial, recipe, fault, seconds)

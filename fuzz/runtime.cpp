@@ -23,6 +23,8 @@ void observe(uint32_t x) {
 
 uint32_t hide(uint32_t x) { return x; }
 
+void *hide_address(void *p) { return p; }
+
 uint32_t peek(const uint32_t *p) { return *p * 3; }
 
 void touch(uint32_t *p) {
@@ -46,7 +48,9 @@ void may_throw(uint32_t x) {
 }
 }
 
-static void call(const Test &test, uint64_t x, uint64_t y, unsigned round) {
+__attribute__((noinline)) static void call(const Test &test, uint64_t x, uint64_t y, unsigned round) {
+  // Moves the stack, so that a slot that is aligned too little does not pass by luck.
+  *static_cast<volatile char *>(__builtin_alloca(16 + round % 4 * 16)) = 0;
   alignas(16) uint32_t buffer[16];
   for (unsigned i = 0; i < 16; ++i)
     buffer[i] = cells[i] = round % 2 ? i * 0x01234567 + round : (i + round / 2) % 5;

@@ -4,30 +4,36 @@ import re
 import signal
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 from bench.conformance import AS_IT_IS, Skip
 from bench.corpus import UNOPTIMIZED
 from bench.process import Failure, Run, attempt, run
 
 from .parts import plain
-from .recipes import Recipe, Round
+from .recipes import Recipe, Round, level_of, random_recipe
 from .sources import Sample
 from .spoil import spoil
 
 RUNTIME = Path(__file__).with_name("runtime.cpp")
 # The optimized program gets far longer than the reference, so that a busy machine raises no false alarm.
 REFERENCE_SECONDS, PROGRAM_SECONDS, TOOL_SECONDS = 0.5, 10, 60
+RANDOM_RECIPES = 2
 SIGNALLED = "killed by a signal"
 BACK_ENDS = {"wrong": AS_IT_IS, "wrong-flag": AS_IT_IS, "wrong-after-llvm": ["-O2"]}
 
 
 @dataclass(frozen=True)
 class Fault:
-    kind: str  # crash, debug or a key of BACK_ENDS
+    kind: str  # crash, build, debug or a key of BACK_ENDS
     detail: str
 
+    def message(self) -> str | None:
+        """What a tool said, if one failed."""
+        return self.detail if self.kind in ("crash", "build") else None
+
     def is_like(self, other: "Fault | None") -> bool:
-        return other is not None and self.kind == other.kind and (self.kind != "crash" or self.detail == other.detail)
+        return other is not None and self.kind == other.kind and self.message() == other.message()
 
 
 @dataclass(frozen=True)
@@ -50,10 +56,14 @@ def crash_of(result: Run) -> Fault | None:
         return None
     if result.status == -signal.SIGKILL:
         return Fault("crash", "does not end")
-    found = re.findall(r"error: .*|Assertion .*|Running Weir's pass '[^']*'", result.stderr)
+    found = re.findall(r"error: .*|LLVM ERROR: .*|Assertion .*|Running Weir's pass '[^']*'", result.stderr)
     frames = re.findall(r"/src/weir/(\S+\.cpp)", result.stderr)
     text = "; ".join([*(found[:2] or [SIGNALLED]), *frames[:1]])
-    return Fault("crash", re.sub(r"[%@][\w.]+|(?<=function )'[^']*'|\d+", "_", text)[:160])
+    return Fault("crash", re.sub(r"[%@][\w.]+|(?<=function )'[^']*'|'/[^']*'|0x\w+|\d+", "_", text)[:160])
+
+
+def text_of(module: Path) -> str:
+    return module.read_text() if module.suffix == ".ll" else run("llvm-dis-22", module, "-o", "-").stdout.decode()
 
 
 def difference(expected: Run, actual: Run) -> str | None:
@@ -76,6 +86,11 @@ class Trial:
         self.reference: Run | None = None
         self.last_input = self.source
 
+    def recipes(self, seed: int) -> list[Recipe]:
+        rng = Random(f"recipes {seed}")
+        return [Recipe((Round(level_of(seed)),)),
+                *(random_recipe(rng, self.tools.passes) for _ in range(RANDOM_RECIPES))]
+
     def input(self, debug: bool = False, preparation: str | None = None) -> Path:
         if (debug, preparation) in self.inputs:
             return self.inputs[debug, preparation]
@@ -86,8 +101,14 @@ class Trial:
         elif self.sample.suffix != ".ll":
             run("clang-22", "-O2", *UNOPTIMIZED, "-w", *self.sample.flags, *["-g"] * debug, "-c", "-emit-llvm",
                 self.source, "-o", module)
+        elif debug:
+            # It fails on some scalable types.
+            if attempt("opt-22", "-passes=debugify", self.source, "-o", module).status:
+                return self.input()
         else:
-            run("opt-22", f"-passes={'debugify' if debug else 'verify'}", self.source, "-o", module)
+            run("opt-22", "-passes=verify", self.source, "-o", module)
+            # LLVM's tools drop broken debug information as they read it, and Weir is to see it.
+            module = module if self.sample.runs else self.source
         self.inputs[debug, preparation] = module
         return module
 
@@ -95,7 +116,7 @@ class Trial:
         # The quicker -O0 will do for what a front end wrote.
         program, flags = self.place / "program", BACK_ENDS[kind] if kind else ["-O0"]
         if kind == "wrong-flag":
-            text, module = run("llvm-dis-22", module, "-o", "-").stdout.decode(), self.place / "spoiled.ll"
+            text, module = text_of(module), self.place / "spoiled.ll"
             module.write_text(spoil(text))
         runtime = [self.tools.runtime] * self.sample.needs_runtime
         built = attempt("clang++-22", "-w", "-fuse-ld=lld", *flags, module, *runtime, "-o", program, timeout=120)
@@ -142,12 +163,24 @@ class Trial:
         run("clang-22", "-w", "-O2", "-c", "-emit-llvm", module, "-o", further)
         return not difference(self.expected(), self.execute(further, "wrong"))
 
+    def rejection(self, module: Path) -> Fault | None:
+        """What LLVM has against a module that is not run."""
+        result = attempt(*self.sample.checker, module, "-o", "/dev/null", timeout=TOOL_SECONDS)
+        if "invalid debug info" in result.stderr:
+            return Fault("build", "invalid debug information")
+        fault = crash_of(result)
+        return fault and Fault("build", fault.detail)
+
     def fault(self, recipe: Recipe, only: str | None = None) -> Fault | None:
         """The first fault that the recipe shows. `only` skips the checks for other kinds."""
         module = self.input(recipe.debug, recipe.preparation)
         optimized = self.optimize(module, recipe.rounds, "output")
         if isinstance(optimized, Fault):
             return optimized
+        if not self.sample.runs and only in (None, "build") and (rejection := self.rejection(optimized)):
+            if self.rejection(module):
+                raise Skip
+            return rejection
         if recipe.debug:
             # At -O0, LLVM 22 puts reloads before a landing pad's label if a debug value comes first.
             optimized = self.stripped(optimized)

@@ -1,1 +1,1 @@
-"""Generators of executable programs that have no undefined behaviour."""
+"""Generators of programs. Those that are run have no undefined behaviour."""

@@ -1,9 +1,11 @@
 """C and C++ programs: many independent tests, each a function with its own variables and callees."""
 
+from collections.abc import Callable
 from itertools import count
 from random import Random
 
 from ..parts import part
+from .c_memory import MemoryStatements
 from .c_statements import Callee, Statements, indent
 from .c_values import Scope, Values
 
@@ -24,10 +26,14 @@ struct Test { u64 number; u32 (*function)(u64, u64, u32 *, u32 *); };
 struct S { u32 a; u16 b; u8 c; i8 d; u64 e; u32 v[2]; u64 low : 5; i64 high : 59; };
 union U { u64 q; u32 w[2]; u16 h[4]; u8 b[8]; };
 #ifdef __cplusplus
+void *operator new(size_t, void *) noexcept;
+#define PUT(type, address, value) new (address) type(value)
 extern "C" {
+#else
+#define PUT(type, address, value) (*(address) = (type)(value))
 #endif
 extern u32 cells[16], *held;
-void observe(u32), touch(u32 *), touch_held(void), may_throw(u32);
+void observe(u32), touch(u32 *), touch_held(void), may_throw(u32), *hide_address(void *), *memalign(size_t, size_t);
 u32 hide(u32) __attribute__((const)), peek(const u32 *) __attribute__((pure));
 #ifdef __cplusplus
 }
@@ -131,12 +137,17 @@ def pointers(body: Statements) -> list[str]:
     return lines
 
 
-def function(rng: Random, scope: Scope, is_cxx: bool, callees: list[Callee], own: Callee | None) -> str:
-    body = Statements(rng, scope, is_cxx, callees, own)
+def function(body: Statements, theme: Callable[[], str] | None = None) -> str:
+    """`theme` makes a block that is to be among the statements."""
+    rng, own = body.rng, body.own
     body.scope.structs += ["given"] if own and own.kind == "struct" else []
     body.scope.read_only += ["x", "y"] if body.chance(0.5) else []
     lines = [f"int fuel = {rng.choice([3, 6, 12])};", "u32 sum = 0;", *objects(body), *pointers(body)]
     text = "".join(part(f"\n{line}") for line in lines)
+    if theme:
+        text += body.statement() if body.budget else ""
+        with body.nested():
+            text += part(f"\n{theme()}")
     while body.budget > 0:
         text += body.statement()
     if own and own.kind == "recursive":
@@ -157,6 +168,10 @@ def header(callee: Callee) -> str:
     return f"static {result} {callee.name}(u32 x, u32 y, u32 *{restrict}p, u32 *q{last})"
 
 
+def test_function(number: int, body: str) -> str:
+    return part(f"u32 f{number}(u64 x, u64 y, u32 *p, u32 *q) {body}\nTEST({number})\n")
+
+
 def test(rng: Random, n: int, is_cxx: bool) -> str:
     text, scope = statics(rng, n)
     kinds = rng.choice(["", "", "", "plain", "plain plain", "restrict", "struct", "recursive", "recursive recursive",
@@ -168,14 +183,14 @@ def test(rng: Random, n: int, is_cxx: bool) -> str:
         text += part(f"{header(callee)}{rng.choice(['', ' __attribute__((noinline))'])};\n")
     for i, callee in enumerate(callees):
         reached = callees if callee.kind == "recursive" else callees[:i]
-        text += part(f"{header(callee)} {function(rng, scope, is_cxx, reached, callee)}\n")
-    body = function(rng, scope, is_cxx, callees, None)
+        text += part(f"{header(callee)} {function(MemoryStatements(rng, scope, is_cxx, reached, callee))}\n")
+    body = function(MemoryStatements(rng, scope, is_cxx, callees, None))
     # Tests that are equal but for the constants in their results.
     bodies = [body] if rng.random() < 0.85 else [
         body.replace("\n  return sum;\n}", f"\n  return (sum ^ {rng.choice('35')}) * {rng.choice('357')};\n}}")
         for _ in range(3)]
     for number, each in zip(count(n, TESTS), bodies):
-        text += part(f"u32 f{number}(u64 x, u64 y, u32 *p, u32 *q) {each}\nTEST({number})\n")
+        text += test_function(number, each)
     return f"\n{text}"
 
 
