@@ -74,6 +74,13 @@ class Program:
     def flags(self) -> list[str]:
         return ["-w", *self._words("FLAGS")]
 
+    def other_objects(self, place: Path, *options: str) -> list[Path]:
+        """The source once more for each `ALSO-WITH` macro, compiled by clang: the program's other files."""
+        objects = {macro: place / f"{macro}.o" for macro in self._words("ALSO-WITH")}
+        for macro, path in objects.items():
+            run(self.clang, "-O2", *options, *self.flags, f"-D{macro}", "-c", self.main, "-o", path)
+        return list(objects.values())
+
     def _words(self, directive: str) -> list[str]:
         text = " ".join(directives(self.main, directive))
         return shlex.split(text.replace("{cache}", str(CACHE)).replace("{gcc}", str(GCC)))

@@ -2,7 +2,6 @@
 include(GNUInstallDirs)
 
 # The drivers look for the plugin in ../lib, whatever the system's custom.
-set_target_properties(weir-opt weir-bisect PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS weir EXPORT WeirTargets LIBRARY DESTINATION lib)
 install(TARGETS weir-cc weir-cxx weir-opt weir-bisect RUNTIME DESTINATION bin)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir DESTINATION lib)

@@ -43,7 +43,11 @@ function(add_driver target name clang)
   target_compile_definitions(${target} PRIVATE WEIR_DRIVER="${name}" WEIR_CLANG="${clang}-${LLVM_VERSION_MAJOR}"
                              WEIR_LLVM="${LLVM_VERSION_MAJOR}" WEIR_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
-  target_link_libraries(${target} PRIVATE weir-digest)
+  target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_link_options(${target} PRIVATE LINKER:--gc-sections )
+  # The archives alone: their CMake targets would bring Z3 and the compressors.
+  target_link_libraries(${target} PRIVATE weir-digest ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
+                        ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
 endfunction()
 add_driver(weir-cc weir-cc clang)
 add_driver(weir-cxx weir-c++ clang++)

@@ -44,11 +44,13 @@ CASE_RUNS = [
     CaseRun("traps", "-O3 --bisect-limit=150", may_miss=0),
     CaseRun("traps", "--passes=single-exit", may_miss=0),
     CaseRun("traps", "--passes=single-exit,thread", may_miss=0),
+    *(CaseRun("laws", None, may_miss=0, level=level) for level in "123sz"),
     CaseRun("core", "-O2", may_miss=0),
     CaseRun("missed", None, may_miss=3, level="3"),
 ]
 TARGET_RUNS = [
     (AARCH64, "traps", "-O2"),
+    (AARCH64, "laws", "-Oz"),
     (X86_32, "traps", "-O2"),
     (X86_32, "traps", "-O3"),
     (BIG_ENDIAN, "traps", "-O2"),

@@ -23,8 +23,9 @@ def check_on(target: Target, folder: Path, level: str, build: Path) -> Counter[s
     """A case that also fails with clang does not apply to the target."""
 
     def exercise(compiler: str | Path, program: Program, place: Path) -> None:
-        run(compiler, f"--target={target.triple}", "--ld-path=ld.lld-22", level, *program.flags, program.main, "-lm",
-            "-o", place / "program", timeout=120)
+        option = f"--target={target.triple}"
+        run(compiler, option, "--ld-path=ld.lld-22", level, *program.flags, program.main,
+            *program.other_objects(place, option), "-lm", "-o", place / "program", timeout=120)
         run(target.emulator, "-L", f"/usr/{target.triple}", "-E", f"LD_LIBRARY_PATH=/usr/{target.triple}/lib",
             place / "program", timeout=60)
 

@@ -84,6 +84,9 @@ public:
       owesAssignmentTracking = true;
       return false;
     }
+    // Weir's `signatures` does this, and LLVM's leaves `allocsize` naming a parameter that is gone.
+    if (pass == "ArgumentPromotionPass" && (isSimplifying || hasRun))
+      return false;
     if (postponed && isProfiling(pass))
       isSimplifying = true;
     if (!isSimplifying)
@@ -121,6 +124,9 @@ public:
       finished.erase(function->getName());
   }
 
+  /// What follows the pipeline is the user's own.
+  void disarm() { isSimplifying = expectsWeir = hasRun = hasSkipped = false; }
+
   static bool isProfiling(llvm::StringRef pass) {
     return pass == "PGOInstrumentationGen" || pass == "PGOInstrumentationUse";
   }
@@ -146,16 +152,20 @@ private:
 };
 
 struct SwitchGate : llvm::PassInfoMixin<SwitchGate> {
-  SwitchGate(std::shared_ptr<Gate> gate, bool isSimplifying) : gate(std::move(gate)), isSimplifying(isSimplifying) {}
+  enum class To : uint8_t { Preparation, Simplification, LatePasses, End };
 
+  SwitchGate(std::shared_ptr<Gate> gate, To phase) : gate(std::move(gate)), phase(phase) {}
   llvm::PreservedAnalyses run(llvm::Module & /*module*/, llvm::ModuleAnalysisManager & /*analyses*/) const {
-    gate->isSimplifying = isSimplifying;
+    gate->isSimplifying = phase == To::Simplification;
+    gate->expectsWeir |= phase == To::Preparation || phase == To::Simplification;
+    if (phase == To::End)
+      gate->disarm();
     return llvm::PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }
 
   std::shared_ptr<Gate> gate;
-  bool isSimplifying;
+  To phase;
 };
 
 struct WeirPass : llvm::PassInfoMixin<WeirPass> {
@@ -241,8 +251,7 @@ public:
       return;
     // LLVM's own passes lead up to the counters, so that clang and Weir can use each other's profiles.
     followsProfiling = hasProfiling(level);
-    gate->expectsWeir = true;
-    passes.addPass(SwitchGate(gate, !followsProfiling));
+    passes.addPass(SwitchGate(gate, followsProfiling ? SwitchGate::To::Preparation : SwitchGate::To::Simplification));
   }
 
   void atSimplification(ModulePassManager &passes, OptimizationLevel level) {
@@ -251,7 +260,7 @@ public:
     findGuests(level);
     if (std::exchange(followsProfiling, false))
       return passes.addPass(PostponeWeir(weirAt(level), /*endsSimplifying=*/false));
-    passes.addPass(SwitchGate(gate, true));
+    passes.addPass(SwitchGate(gate, SwitchGate::To::Simplification));
     passes.addPass(weirAt(level));
   }
 
@@ -259,7 +268,7 @@ public:
   void atFullLink(ModulePassManager &passes, OptimizationLevel level) const {
     if (level.getSpeedupLevel() < 2)
       return;
-    passes.addPass(SwitchGate(gate, true));
+    passes.addPass(SwitchGate(gate, SwitchGate::To::Simplification));
     passes.addPass(PostponeWeir(weirAt(level), /*endsSimplifying=*/true));
   }
 
@@ -313,8 +322,13 @@ void registerCallbacks(llvm::PassBuilder &builder) {
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [installer](ModulePassManager &passes, OptimizationLevel level) { installer->atFullLink(passes, level); });
   builder.registerOptimizerEarlyEPCallback([gate](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
-    passes.addPass(SwitchGate(gate, false));
+    passes.addPass(SwitchGate(gate, SwitchGate::To::LatePasses));
   });
+  builder.registerOptimizerLastEPCallback([gate](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
+    passes.addPass(SwitchGate(gate, SwitchGate::To::End));
+  });
+  builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [gate](ModulePassManager &passes, OptimizationLevel) { passes.addPass(SwitchGate(gate, SwitchGate::To::End)); });
 }
 
 /// A program on another LLVM finds its own copy of LLVM's functions before the one that the plugin brought.

@@ -1,5 +1,5 @@
 // weir-cc and weir-c++: clang with Weir's plugin. The process becomes clang, so arguments, standard
-// streams, signals and the exit status are all clang's own. It links no LLVM library, to start at once.
+// streams, signals and the exit status are all clang's own. It links only LLVM's support library, to start at once.
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -12,8 +12,13 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
 
 /// Sixteen hexadecimal digits that change whenever the plugin does. The build generates them.
 extern "C" const char weirPluginDigest[]; // NOLINT(modernize-avoid-c-arrays)
@@ -95,15 +100,12 @@ void checkClang() {
 }
 
 /// No other linker can load the plugin. Clang is asked which it would run, unless the arguments rule lld out.
-bool linksWithOwnLld(Command command) {
+bool linksWithOwnLld(Command command, const Command &words) {
   bool mayChooseLld = false;
-  for (std::string_view word : command) {
-    std::error_code ignored;
-    // A response file that is a pipe can be read only once.
-    bool isPipe = word.starts_with('@') && !fs::is_regular_file(word.substr(1), ignored);
-    if (word == "-c" || word == "-S" || word == "-E" || isPipe)
+  for (std::string_view word : words) {
+    if (word == "-c" || word == "-S" || word == "-E")
       return false;
-    for (const char *start : {"-fuse-ld=", "--ld-path=", "--config", "@"})
+    for (const char *start : {"-fuse-ld=", "--ld-path=", "--config"})
       mayChooseLld |= word.starts_with(start);
   }
   if (!mayChooseLld)
@@ -138,15 +140,50 @@ Command takeSwitches(Command &command) {
   return passed;
 }
 
+/// The arguments, with the contents of response files in place of their names.
+Command expandResponseFiles(const Command &command) {
+  llvm::SmallVector<const char *, 64> words;
+  for (const std::string &word : command)
+    words.push_back(word.c_str());
+  llvm::BumpPtrAllocator storage;
+  if (llvm::Error error =
+          llvm::cl::ExpansionContext(storage, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words))
+    fail(llvm::toString(std::move(error)), 1);
+  return {words.begin(), words.end()};
+}
+
+/// A response file that is a pipe can be read only once.
+bool namesPipe(const std::string &word) {
+  std::error_code ignored;
+  return word.starts_with('@') && !fs::is_regular_file(word.substr(1), ignored);
+}
+
+/// The same command with its arguments in a response file, since they may be too many for the system.
+Command throughResponseFile(const Command &command) {
+  int descriptor = memfd_create("arguments", 0);
+  if (descriptor < 0)
+    fail(std::string("cannot make a response file: ") + std::strerror(errno), 1);
+  llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/false);
+  for (const std::string &word : llvm::drop_begin(command)) {
+    llvm::sys::printArg(file, word, /*Quote=*/true);
+    file << '\n';
+  }
+  return {command[0], "@/proc/self/fd/" + std::to_string(descriptor)};
+}
+
 /// The seeds change no output. They carry the plugin's digest into the keys of caches that see only
 /// a command line: a ccache that stands in for clang, and lld's ThinLTO cache.
 void addPlugin(Command &command) {
   std::string plugin = findPlugin(), seed = std::string("0x") + weirPluginDigest;
   // The brackets keep a step that has no use for these from warning.
   Command added{"--start-no-unused-arguments", "-fpass-plugin=" + plugin, "-frandom-seed=" + seed};
-  Command switches = takeSwitches(command);
+  Command words = expandResponseFiles(command);
+  bool hasResponseFile = words != command;
+  Command switches = takeSwitches(words);
+  if (!switches.empty() || std::ranges::any_of(command, namesPipe))
+    command = hasResponseFile ? throughResponseFile(words) : words;
   added.insert(added.end(), switches.begin(), switches.end());
-  if (linksWithOwnLld(command))
+  if (linksWithOwnLld(command, words))
     added.insert(added.end(), {"-Xlinker", "--load-pass-plugin=" + plugin, "-Wl,-mllvm,-rng-seed=" + seed});
   added.emplace_back("--end-no-unused-arguments");
   command.insert(command.begin() + 1, added.begin(), added.end());

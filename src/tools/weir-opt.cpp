@@ -84,11 +84,13 @@ Expected<weir::Options> optionsFrom(const CommandLine &line) {
   return options;
 }
 
-Error verify(const llvm::Module &module, const llvm::Twine &what) {
+/// With `hasBrokenDebugInfo`, that is noted there and is no error.
+Error verify(const llvm::Module &module, const llvm::Twine &what, bool *hasBrokenDebugInfo = nullptr) {
   std::string faults;
   llvm::raw_string_ostream out(faults);
-  return llvm::verifyModule(module, &out) ? llvm::createStringError(what + ": " + llvm::StringRef(faults).rtrim())
-                                          : Error::success();
+  return llvm::verifyModule(module, &out, hasBrokenDebugInfo)
+             ? llvm::createStringError(what + ": " + llvm::StringRef(faults).rtrim())
+             : Error::success();
 }
 
 Expected<std::unique_ptr<llvm::Module>> read(const std::string &path, llvm::LLVMContext &context) {
@@ -109,11 +111,19 @@ Expected<std::unique_ptr<llvm::Module>> read(const std::string &path, llvm::LLVM
                             : "";
     return llvm::createStringError(name + " is not valid LLVM IR: " + place + fault.getMessage());
   }
-  if (module->getNamedMetadata("llvm.dbg.cu") &&
-      llvm::getDebugMetadataVersionFromModule(*module) != llvm::DEBUG_METADATA_VERSION)
-    llvm::StripDebugInfo(*module);
-  if (Error error = verify(*module, name + " is not valid LLVM IR"))
+  if (unsigned version = llvm::getDebugMetadataVersionFromModule(*module);
+      version != llvm::DEBUG_METADATA_VERSION && llvm::StripDebugInfo(*module))
+    llvm::WithColor::warning(llvm::errs(), "weir-opt")
+        << "ignoring debug info of version " << version << " in " << name << '\n';
+  bool hasBrokenDebugInfo = false;
+  if (Error error = verify(*module, name + " is not valid LLVM IR", &hasBrokenDebugInfo))
     return error;
+  if (hasBrokenDebugInfo) {
+    llvm::WithColor::warning(llvm::errs(), "weir-opt") << "ignoring invalid debug info in " << name << '\n';
+    llvm::StripDebugInfo(*module);
+    if (Error error = verify(*module, name + " is not valid LLVM IR"))
+      return error;
+  }
   return module;
 }
 
@@ -196,9 +206,8 @@ Error run(const CommandLine &line) {
   Expected<weir::Statistics> statistics = line.switches.optimize(*module, *options);
   if (!statistics)
     return statistics.takeError();
-  if (options->verifiesEach)
-    if (Error error = verify(*module, "internal error: the output is not valid"))
-      return error;
+  if (Error error = verify(*module, "internal error: the output is not valid"))
+    return error;
 
   if (!line.statistics.empty()) {
     llvm::json::Object skipped;

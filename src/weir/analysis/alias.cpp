@@ -18,7 +18,7 @@ enum class Aliases::Origin : uint8_t {
 
 Aliases Aliases::of(const Graph &graph, Analyses &analyses) {
   Aliases aliases(graph, analyses);
-  aliases.uses.emplace(graph);
+  aliases.uses = &graph.analysis<PointerUses>();
   if (analyses.isThorough)
     aliases.pointsTo.emplace(graph, analyses.tags);
   return aliases;
@@ -39,7 +39,7 @@ Aliases::Origin Aliases::originOf(Value object) const {
 
 /// For an object of local origin.
 bool Aliases::hasEscaped(Value object, Value at) const {
-  if (object.isConstant() || (table.is(object, Op::Slot) && (table[object].flags & flag::uncaptured)))
+  if (object.isConstant() || uncapturedSlots.contains(object))
     return false;
   return !uses || (*uses)[object].isCapturedAt(at);
 }
@@ -67,11 +67,14 @@ bool Aliases::areDistinct(Value a, Value b) const {
          (pointsTo && pointsTo->areDisjoint(a, b));
 }
 
-bool Aliases::mayAlias(const Access &a, const Access &b) const {
+bool Aliases::mayAlias(const Access &a, const Access &b, Types types) const {
   if (a.base == b.base && (a.hasFormOf(b) || !a.mayOverlap(b)))
     return a.mayOverlap(b);
-  return !areDistinct(a.object, b.object) &&
-         analyses.tags.mayAlias(a.tags, b.tags, !a.crossesIterations && !b.crossesIterations);
+  if (areDistinct(a.object, b.object))
+    return false;
+  TagRules::Verdict verdict = analyses.tags.compare(a.tags, b.tags);
+  return !(verdict.typesDiffer && types == Types::Trusted) &&
+         !(verdict.scopesDiffer && !a.crossesIterations && !b.crossesIterations);
 }
 
 bool Aliases::callMayAccess(Value node, const Access &access, ModRefInfo wanted) const {
@@ -82,9 +85,7 @@ bool Aliases::callMayAccess(Value node, const Access &access, ModRefInfo wanted)
   // A stack restore frees allocations, and after `setjmp` anything may have happened.
   if (table[node].effects & effect::Frame)
     return true;
-  Allocation allocation(table, node);
-  llvm::MemoryEffects memory =
-      allocation.kind == Allocation::Kind::None ? call.memory() : llvm::MemoryEffects::argMemOnly() & call.memory();
+  llvm::MemoryEffects memory = call.memory();
   ModRefInfo elsewhere =
       wanted & memory.getWithoutLoc(IRMemLocation::ArgMem).getWithoutLoc(IRMemLocation::InaccessibleMem).getModRef();
   if (llvm::isModOrRefSet(elsewhere)) {
@@ -104,13 +105,13 @@ bool Aliases::callMayAccess(Value node, const Access &access, ModRefInfo wanted)
   return false;
 }
 
-bool Aliases::mayAccess(Value id, const Access &access, ModRefInfo wanted) const {
+bool Aliases::mayAccess(Value id, const Access &access, ModRefInfo wanted, Types types) const {
   const Node &node = table[id];
   Effects relevant = (llvm::isModSet(wanted) ? effect::Writes : 0) | (llvm::isRefSet(wanted) ? effect::Reads : 0);
   if (!(node.effects & relevant))
     return false;
   if (node.op == Op::Load || node.op == Op::Store)
-    return mayAlias(Access::of(table, id), access);
+    return mayAlias(Access::of(table, id), access, types);
   if (has(node.op, trait::Calls))
     return callMayAccess(id, access, wanted);
   // An atomic or volatile access may order any memory that another thread can see.

@@ -9,16 +9,17 @@ namespace weir {
 using llvm::AllocFnKind;
 using llvm::Attribute;
 
-static std::optional<uint64_t> constantSize(const NodeTable &table, const CallView &call) {
-  Attribute size = call.attribute(Attribute::AllocSize);
-  if (!size.isValid())
+static std::optional<uint64_t> plainSize(const NodeTable &table, const Node &node, const CallView &call) {
+  llvm::StringRef name = call.callee()->getName();
+  if (!llvm::is_contained<llvm::StringRef>({"malloc", "calloc", "_Znwm", "_Znam", "_Znwj", "_Znaj"}, name) ||
+      call.arguments().size() != (name == "calloc" ? 2U : 1U) ||
+      node.call().attributes.getRetAlignment().valueOrOne() > Allocation::maxAlignment)
     return std::nullopt;
-  auto [each, count] = size.getAllocSizeArgs();
-  const APInt *first = table.integer(call.arguments()[each]),
-              *second = count ? table.integer(call.arguments()[*count]) : nullptr;
-  if (!first || (count && !second) || call.arguments().size() != (count ? 2U : 1U))
-    return std::nullopt;
-  return llvm::checkedMulUnsigned(first->getLimitedValue(), second ? second->getLimitedValue() : 1);
+  std::optional<uint64_t> bytes = 1;
+  for (Value factor : call.arguments())
+    bytes = bytes && table.integer(factor) ? llvm::checkedMulUnsigned(*bytes, table.integer(factor)->getLimitedValue())
+                                           : std::nullopt;
+  return bytes;
 }
 
 Allocation::Allocation(const NodeTable &table, Value node) {
@@ -33,6 +34,7 @@ Allocation::Allocation(const NodeTable &table, Value node) {
     kind = name.starts_with("_Znw") || name.starts_with("_Zna")   ? Kind::Allocate
            : name.starts_with("_Zdl") || name.starts_with("_Zda") ? Kind::Free
                                                                   : Kind::None;
+    isReplaceable = true;
     isUninitialized = kind == Kind::Allocate;
     released = kind == Kind::Free ? call.arguments()[0] : Value();
   } else if ((table[node].effects & effect::Heap) && !call.has(Attribute::NoBuiltin)) {
@@ -48,7 +50,7 @@ Allocation::Allocation(const NodeTable &table, Value node) {
     isUninitialized = kind == Kind::Allocate && is(AllocFnKind::Uninitialized);
   }
   if (kind == Kind::Allocate)
-    bytes = constantSize(table, call);
+    plainBytes = plainSize(table, table[node], call);
 }
 
 bool isOwnObject(const NodeTable &table, Value pointer) {

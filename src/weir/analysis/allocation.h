@@ -13,9 +13,14 @@ struct Allocation {
   Allocation(const NodeTable &table, Value node);
 
   Kind kind = Kind::None;
-  Value released;                ///< The pointer that is freed or reallocated.
-  std::optional<uint64_t> bytes; ///< Set if constant, and if the alignment is the default one.
+  Value released; ///< The pointer that is freed or reallocated.
+  /// The size, if it is constant and this is a plain `malloc`, `calloc` or `new`, which promise nothing else.
+  std::optional<uint64_t> plainBytes;
   bool isZeroed = false, isUninitialized = false;
+  bool isReplaceable = false; ///< A program may define the function anew.
+
+  /// What those promise on the targets with the strictest rule.
+  static constexpr uint64_t maxAlignment = 16;
 };
 
 /// Whether a pointer is the start of an object that nothing else points into at first:

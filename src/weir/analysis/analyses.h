@@ -2,6 +2,7 @@
 
 #include "weir/analysis/cells.h"
 #include "weir/analysis/globals.h"
+#include "weir/analysis/start_up.h"
 #include "weir/analysis/tags.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -13,7 +14,8 @@ namespace weir {
 /// The analyses that hold for a whole module.
 struct Analyses {
   Analyses(const llvm::Module &module, bool isThorough)
-      : isThorough(isThorough), tags(module), library(module.getTargetTriple()) {}
+      : isThorough(isThorough), tags(module), dynamicallyInitialized(findDynamicallyInitialized(module)),
+        library(module.getTargetTriple()) {}
 
   /// Whether the analyses that are too slow for `-O2` run.
   bool isThorough;
@@ -23,6 +25,7 @@ struct Analyses {
   std::map<const llvm::GlobalVariable *, Cell> cells;
   /// The constant that a function always returns.
   llvm::DenseMap<const llvm::Function *, Value> results;
+  llvm::DenseSet<const llvm::GlobalVariable *> dynamicallyInitialized;
   llvm::TargetLibraryInfoImpl library;
 };
 

@@ -1,5 +1,7 @@
 #include "weir/analysis/globals.h"
 
+#include "weir/graph/constants.h"
+
 namespace weir {
 
 using llvm::GlobalVariable;
@@ -37,6 +39,22 @@ void GlobalFacts::visitUse(const Graph &graph, Value user, unsigned position, Va
   }
 }
 
+void GlobalFacts::escape(const llvm::GlobalValue &symbol) {
+  if (auto found = variables.find(dyn_cast<GlobalVariable>(&symbol)); found != variables.end())
+    found->second.escapes = true;
+}
+
+/// The variable that a constant is an address in. One that it names in any other way escapes.
+GlobalFacts::Variable *GlobalFacts::visitConstant(const Context &context, Value constant) {
+  llvm::Value *base = context[context[constant].base].value;
+  forEachSymbolIn(context[constant].value, [&](const llvm::GlobalValue &symbol) {
+    if (&symbol != base)
+      escape(symbol);
+  });
+  auto found = variables.find(dyn_cast<GlobalVariable>(base));
+  return found == variables.end() ? nullptr : &found->second;
+}
+
 void GlobalFacts::visitUses(const Graph &graph) {
   NodeMap<Variable *> derivedFrom(graph.size(), nullptr);
   SmallVector<Value, 16> ports;
@@ -47,12 +65,8 @@ void GlobalFacts::visitUses(const Graph &graph) {
       ports.push_back(user);
     for (auto [position, operand] : llvm::enumerate(graph.operands(user))) {
       Variable *variable = operand.isNode() ? derivedFrom[operand] : nullptr;
-      if (operand.isConstant())
-        if (auto found = variables.find(graph.constant<GlobalVariable>(graph.context()[operand].base));
-            found != variables.end()) {
-          variable = &found->second;
-          ++variable->usesSeen;
-        }
+      if (operand.isConstant() && !graph.integer(operand))
+        variable = visitConstant(graph.context(), operand);
       if (!variable)
         continue;
       visitUse(graph, user, position, *variable);
@@ -106,11 +120,19 @@ void GlobalFacts::analyze(Program &program) {
       variables[global];
   if (variables.empty())
     return;
-  for (const Symbol &symbol : program.symbols)
-    if (symbol.graph)
+  for (const Symbol &symbol : program.symbols) {
+    if (symbol.graph) {
       visitUses(*symbol.graph);
+      for (llvm::Value *operand : symbol.global->operands())
+        forEachSymbolIn(operand, [&](const llvm::GlobalValue &named) { escape(named); });
+    } else {
+      // An initializer, an alias, or a function that is not lifted.
+      for (const Symbol *used : symbol.references)
+        escape(*used->global);
+    }
+  }
   for (auto entry = variables.begin(); entry != variables.end(); ++entry)
-    if (entry->second.escapes || entry->second.usesSeen != program.symbolOf(entry->first)->uses)
+    if (entry->second.escapes)
       variables.erase(entry);
 
   for (const Group &group : program.callOrder()) {

@@ -25,7 +25,7 @@ public:
 private:
   struct Variable {
     bool isPrivate = true, isRead = false, escapes = false;
-    uint32_t usesSeen = 0;
+
     SmallVector<Access, 1> writes = {};
   };
   /// The private variables that a function and its callees touch.
@@ -35,6 +35,8 @@ private:
     auto found = variables.find(global);
     return found == variables.end() ? nullptr : &found->second;
   }
+  void escape(const llvm::GlobalValue &symbol);
+  Variable *visitConstant(const Context &context, Value constant);
   void visitUses(const Graph &graph);
   void visitUse(const Graph &graph, Value user, unsigned position, Variable &variable);
   bool addFootprint(const Graph &graph, const Group &group, Footprint &footprint) const;

@@ -20,8 +20,9 @@ static bool mayRelease(const Graph &graph, Value id) {
   if (!has(node.op, trait::Calls))
     return node.op == Op::Generic && (node.effects & effect::Writes);
   CallView call(graph, id);
-  return (node.effects & effect::Writes) && !call.isCopy() && !call.isFill() && !call.isLifetimeMarker() &&
-         !(call.has(Attribute::NoFree) && call.has(Attribute::NoSync));
+  if (!(node.effects & effect::Writes) || call.isCopy() || call.isFill() || call.isLifetimeMarker())
+    return false;
+  return (node.effects & effect::Frame) || !call.has(Attribute::NoFree) || !call.has(Attribute::NoSync);
 }
 
 bool Guards::anyPassed(Value key, Value point, llvm::function_ref<bool(Value)> covers) {
@@ -34,6 +35,8 @@ bool Guards::anyPassed(Value key, Value point, llvm::function_ref<bool(Value)> c
         guardedBy[graph.operand(id, 1)].push_back(id);
       else if (mayRelease(graph, id))
         releases.push_back(id);
+      else if (node.op == Op::Call && CallView(graph, id).intrinsic() == llvm::Intrinsic::lifetime_end)
+        lifetimeEnds.push_back(id);
     }
   auto found = guardedBy.find(key);
   if (found == guardedBy.end())
@@ -59,13 +62,16 @@ bool Guards::isAccessibleAt(const Access &access, llvm::Align align, bool writes
   // Writing what is there is harmless only where no other thread can look.
   if (!writes && !access.index && isAlwaysReadable(graph, access.base, access.offset, access.bytes, align))
     return true;
+  // A load from a dead slot is only poison, but for a sanitizer.
+  bool mayBeInSlot =
+      (writes || isSanitized(graph.function())) && access.object.isNode() && !graph.is(access.object, Op::Parameter);
   return anyPassed(access.base, point, [&](Value id) {
     if (!graph.is(id, Op::Store) && (writes || !graph.is(id, Op::Load)))
       return false;
     Access earlier = Access::of(graph, id);
     return earlier.contains(access) &&
            llvm::commonAlignment(graph[id].align(), access.offset - earlier.offset) >= align &&
-           !hasBarrier(releases, id, point);
+           !hasBarrier(releases, id, point) && !(mayBeInSlot && hasBarrier(lifetimeEnds, id, point));
   });
 }
 

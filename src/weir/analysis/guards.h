@@ -4,8 +4,9 @@
 //  - its guard's claim is proved everywhere: the bytes lie within a slot, a symbol that is not
 //    `extern_weak`, or a `dereferenceable` parameter; the divisor is a safe constant; or
 //  - a guard that has been passed at that point implies its claim: the same bytes or more, at an
-//    alignment that gives this one, written if this one writes, and not released since; or the same
-//    divisor, and for a signed division the same dividend unless that cannot be the minimum.
+//    alignment that gives this one, written if this one writes, and neither released since nor, for a write, out of
+//    their lifetime; or the same divisor, and for a signed division the same dividend unless that cannot be the
+//    minimum.
 //
 // Having no state proves nothing. A node that moves above its guard must drop the metadata and attributes
 // whose violation is undefined behaviour.
@@ -36,6 +37,7 @@ private:
   llvm::DenseMap<Value, SmallVector<Value, 2>> guardedBy;
   /// The nodes that may free memory or let another thread in.
   SmallVector<Value, 16> releases;
+  SmallVector<Value, 16> lifetimeEnds;
 };
 
 /// A copy of a node that claims nothing which could make running it undefined.

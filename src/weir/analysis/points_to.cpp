@@ -104,7 +104,7 @@ void PointsTo::visit(Value id) {
   } else if (node.op == Op::Load) {
     // A pointer that is read as anything else can no longer be followed.
     if (isPointer || llvm::any_of(pointerWriters, [&](const Attachments *writer) {
-          return tags.mayAlias(writer, node.attachments, /*trustsScopes=*/false);
+          return !tags.compare(writer, node.attachments).typesDiffer;
         }))
       include(isPointer ? sets[id] : escaped, contentsOf((*this)[in[0]]));
   } else if (node.op == Op::Store) {

@@ -9,23 +9,21 @@ namespace weir {
 using llvm::LLVMContext;
 
 struct TagRules::Oracle {
+  explicit Oracle(bool sanitizesTypes) : types(sanitizesTypes) {}
   llvm::TargetLibraryInfoImpl noLibrary{llvm::Triple()};
   llvm::TargetLibraryInfo library{noLibrary};
   llvm::AAResults results{library};
   llvm::SimpleAAQueryInfo query{results};
-  llvm::TypeBasedAAResult types{/*UsingTypeSanitizer=*/false};
+  llvm::TypeBasedAAResult types;
   llvm::ScopedNoAliasAAResult scopes;
 
-  struct Answer {
-    bool byTypes, byScopes;
-  };
-  llvm::DenseMap<std::pair<const Attachments *, const Attachments *>, Answer> answers;
+  llvm::DenseMap<std::pair<const Attachments *, const Attachments *>, Verdict> answers;
 };
 
 TagRules::TagRules(const llvm::Module &module)
-    : oracle(std::make_unique<Oracle>()), trustsTypes(llvm::none_of(module, [](const llvm::Function &function) {
+    : oracle(std::make_unique<Oracle>(llvm::any_of(module, [](const llvm::Function &function) {
         return function.hasFnAttribute(llvm::Attribute::SanitizeType);
-      })) {}
+      }))) {}
 TagRules::~TagRules() = default;
 
 static llvm::MemoryLocation locationWith(const Attachments *tags) {
@@ -36,16 +34,16 @@ static llvm::MemoryLocation locationWith(const Attachments *tags) {
   return location;
 }
 
-bool TagRules::mayAlias(const Attachments *a, const Attachments *b, bool trustsScopes) {
+TagRules::Verdict TagRules::compare(const Attachments *a, const Attachments *b) {
   if (!a || !b || a == b)
-    return true;
+    return {};
   auto [entry, isNew] = oracle->answers.try_emplace(std::minmax(a, b));
   if (isNew) {
     llvm::MemoryLocation first = locationWith(a), second = locationWith(b);
-    entry->second = {oracle->types.alias(first, second, oracle->query, nullptr) != llvm::AliasResult::NoAlias,
-                     oracle->scopes.alias(first, second, oracle->query, nullptr) != llvm::AliasResult::NoAlias};
+    entry->second = {oracle->types.alias(first, second, oracle->query, nullptr) == llvm::AliasResult::NoAlias,
+                     oracle->scopes.alias(first, second, oracle->query, nullptr) == llvm::AliasResult::NoAlias};
   }
-  return (entry->second.byTypes || !trustsTypes) && (entry->second.byScopes || !trustsScopes);
+  return entry->second;
 }
 
 } // namespace weir

@@ -12,13 +12,15 @@ public:
   explicit TagRules(const llvm::Module &module);
   ~TagRules();
 
-  /// Scopes may be declared anew in each iteration, so they say nothing across iterations.
-  bool mayAlias(const Attachments *a, const Attachments *b, bool trustsScopes);
+  struct Verdict {
+    bool typesDiffer = false;  ///< Neither access can read what the other has written. They may still overlap.
+    bool scopesDiffer = false; ///< They do not overlap within one iteration; the next may declare its scopes anew.
+  };
+  Verdict compare(const Attachments *a, const Attachments *b);
 
 private:
   struct Oracle;
   std::unique_ptr<Oracle> oracle;
-  bool trustsTypes; ///< Not if TypeSanitizer is to find where the program breaks their rules.
 };
 
 } // namespace weir

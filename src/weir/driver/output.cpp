@@ -1,7 +1,11 @@
 #include "weir/driver/output.h"
 
 #include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Signals.h>
 
 namespace weir {
 
@@ -26,8 +30,17 @@ static Error replace(const std::string &path, llvm::function_ref<void(llvm::raw_
   llvm::SmallString<128> target(path);
   if (fs::is_symlink_file(path) && fs::real_path(path, target))
     target = path;
-  return llvm::writeToOutput(
-      target, [&](llvm::raw_ostream &out) { return produceInto(static_cast<llvm::raw_fd_ostream &>(out), produce); });
+  // LLVM's own temporary files take each `%` in a path for a random digit.
+  std::string temporary = (target + ".tmp-" + llvm::utohexstr(llvm::sys::Process::GetRandomNumber())).str();
+  std::error_code code;
+  llvm::raw_fd_ostream file(temporary, code, fs::CD_CreateNew);
+  if (code)
+    return llvm::errorCodeToError(code);
+  llvm::sys::RemoveFileOnSignal(temporary);
+  llvm::FileRemover remover(temporary);
+  if (Error error = produceInto(file, produce))
+    return error;
+  return llvm::errorCodeToError(fs::rename(temporary, target));
 }
 
 Error writeFile(const std::string &path, llvm::function_ref<void(llvm::raw_ostream &)> produce) {

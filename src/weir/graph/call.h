@@ -22,11 +22,16 @@ public:
   /// The function called, if that is known and has the call's type.
   llvm::Function *callee() const { return direct; }
   llvm::Intrinsic::ID intrinsic() const { return direct ? direct->getIntrinsicID() : llvm::Intrinsic::not_intrinsic; }
+  /// Also true of one that this LLVM does not know, and that has no id.
+  bool isIntrinsic() const { return direct != nullptr && direct->isIntrinsic(); }
   bool hasBundles() const { return !shape.bundles.empty(); }
   bool isLifetimeMarker() const {
     return intrinsic() == llvm::Intrinsic::lifetime_start || intrinsic() == llvm::Intrinsic::lifetime_end;
   }
   bool isCopy() const { return intrinsic() == llvm::Intrinsic::memcpy || intrinsic() == llvm::Intrinsic::memmove; }
+  bool returnsTwice() const {
+    return has(llvm::Attribute::ReturnsTwice) || intrinsic() == llvm::Intrinsic::eh_sjlj_setjmp;
+  }
   bool isFill() const { return intrinsic() == llvm::Intrinsic::memset; }
 
   ArrayRef<Value> arguments() const {

@@ -70,7 +70,7 @@ static Effects effectsOfCall(const NodeTable &table, const Node &node, ArrayRef<
   CallView call(table, node, operands);
   auto *assembly = table.constant<llvm::InlineAsm>(operands.back());
   Effects throws = call.has(Attribute::NoUnwind) || (assembly && !assembly->canThrow()) ? 0 : effect::MayThrow;
-  if (node.isMustTail() || call.has(Attribute::ReturnsTwice))
+  if (node.isMustTail() || call.returnsTwice())
     return effect::Unknown | effect::Frame | effect::Heap | throws;
   switch (call.intrinsic()) {
   case Intrinsic::stacksave:
@@ -137,18 +137,6 @@ Effects effectsOf(const NodeTable &table, const Node &node, ArrayRef<Value> oper
          (has(node.op, SplitsFrame) ? effect::Frame : 0);
 }
 
-bool isCopyable(const NodeTable &table, Value id) {
-  const Node &node = table[id];
-  // A lifetime marker must name its allocation itself, never a port.
-  if (node.op == Op::Landmark || (node.effects & effect::Frame) || (node.type && node.type->isTokenTy()))
-    return false;
-  if (!has(node.op, trait::Calls))
-    return true;
-  CallView call(table, id);
-  return !call.has(Attribute::NoDuplicate) && !call.has(Attribute::Convergent) &&
-         call.intrinsic() != Intrinsic::experimental_noalias_scope_decl;
-}
-
 bool mustProgress(const llvm::Function &function, const LoopShape &loop) {
   return function.mustProgress() || function.willReturn() ||
          (loop.id != nullptr && llvm::findOptionMDForLoopID(loop.id, "llvm.loop.mustprogress") != nullptr);
@@ -157,7 +145,7 @@ bool mustProgress(const llvm::Function &function, const LoopShape &loop) {
 bool callsReturnsTwice(const NodeTable &table) {
   for (Value node : table.all())
     if (has(table[node].op, trait::Calls) && (table[node].effects & effect::Frame) &&
-        CallView(table, node).has(Attribute::ReturnsTwice))
+        CallView(table, node).returnsTwice())
       return true;
   return false;
 }

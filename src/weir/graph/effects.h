@@ -17,9 +17,6 @@ bool isSanitized(const llvm::Function &function);
 /// Whether a wrong claim by this kind of metadata is undefined behaviour, and not just poison.
 bool impliesUndefinedBehaviour(unsigned metadataKind);
 
-/// Whether a node may run on several paths in place of one.
-bool isCopyable(const NodeTable &table, Value id);
-
 /// Whether a theta may be assumed to end, or to have an effect.
 bool mustProgress(const llvm::Function &function, const LoopShape &loop);
 

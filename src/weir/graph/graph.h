@@ -20,6 +20,7 @@
 // A graph never changes. A pass reads one and writes a Draft, which is sealed into the next.
 #pragma once
 
+#include "weir/graph/cache.h"
 #include "weir/graph/node.h"
 
 #include <array>
@@ -145,6 +146,11 @@ public:
   uint32_t labels() const { return labelCount; }
   bool hasLoops() const { return thetaCount != 0; }
 
+  /// An analysis of this graph. It is worked out when first asked for, and kept for as long as the graph.
+  template <typename Analysis, typename... Arguments> const Analysis &analysis(Arguments &...arguments) const {
+    return cache.get<Analysis>(*this, arguments...);
+  }
+
   /// The one change in place: hints for LLVM's late passes mean nothing to the graph.
   void setLoopId(Value theta, llvm::MDNode *id) {
     nodes[theta.index()].payload = context().keep(LoopShape{id, (*this)[theta].loop().isIrreducible});
@@ -162,6 +168,7 @@ private:
   std::vector<Links> links;
   uint32_t thetaCount = 0, recordCount = 0, labelCount = 0;
   bool claimsTextbook = false;
+  mutable AnalysisCache cache;
 };
 
 } // namespace weir

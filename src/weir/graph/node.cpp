@@ -7,6 +7,15 @@ namespace weir {
 /// Offsets stay far enough from wrapping that any target's pointers can be compared by them.
 static constexpr unsigned maxOffsetBits = 31;
 
+SmallVector<llvm::MDNode *, 2> LoopShape::options() const {
+  SmallVector<llvm::MDNode *, 2> found;
+  if (id)
+    for (const llvm::MDOperand &operand : llvm::drop_begin(id->operands()))
+      if (auto *option = dyn_cast_if_present<llvm::MDTuple>(operand.get()))
+        found.push_back(option);
+  return found;
+}
+
 Address NodeTable::addressOf(Value pointer, unsigned maxDepth) const {
   Address address{pointer};
   auto add = [&](int64_t bytes) {

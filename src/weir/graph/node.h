@@ -18,6 +18,9 @@ using Predicate = llvm::CmpInst::Predicate;
 struct LoopShape {
   llvm::MDNode *id = nullptr; ///< `!llvm.loop`
   bool isIrreducible = false; ///< Its first port selects the entry; lowering erases the selector.
+
+  /// What the id says besides where the loop is in the source.
+  SmallVector<llvm::MDNode *, 2> options() const;
 };
 
 /// One operation. Its identity is `op`, `type`, `detail`, `payload` and the operands;

@@ -1,6 +1,7 @@
 // The operations and their traits, from the one table in ops.def.
 #pragma once
 
+#include <llvm/IR/FMF.h>
 #include <llvm/IR/Instruction.h>
 
 #include <array>
@@ -9,7 +10,7 @@
 namespace weir {
 
 enum class Op : uint8_t {
-#define WEIR_OP(name, text, opcode, traits) name,
+#define WEIR_OP(name, text, opcode, traits, permissions) name,
 #include "weir/graph/ops.def"
 };
 
@@ -40,7 +41,7 @@ struct Row {
 
 #define LLVM(name) llvm::Instruction::name
 inline constexpr std::array table = {
-#define WEIR_OP(name, text, opcode, traits) Row{text, opcode, traits},
+#define WEIR_OP(name, text, opcode, traits, permissions) Row{text, opcode, traits},
 #include "weir/graph/ops.def"
 };
 #undef LLVM
@@ -84,8 +85,9 @@ enum : Effects {
 /// The bits of `Node::flags` for integer operations, as LLVM numbers them.
 namespace flag {
 enum : uint8_t { NUW = 1, NSW = 2, Exact = 1, Disjoint = 1, NonNegative = 1, SameSign = 1 };
-/// On a slot: its address is never stored, converted or passed to a call that may keep it.
-inline constexpr uint8_t uncaptured = 1;
+
+/// The fast-math flags that let a sum or product be computed in any order.
+inline constexpr uint8_t reorderable = llvm::FastMathFlags::AllowReassoc | llvm::FastMathFlags::NoSignedZeros;
 /// On a load: nothing ever writes what it reads, though its address does not show that.
 inline constexpr uint8_t constantMemory = 1;
 } // namespace flag

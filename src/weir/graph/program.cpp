@@ -1,5 +1,7 @@
 #include "weir/graph/program.h"
 
+#include "weir/graph/constants.h"
+
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SmallPtrSet.h>
@@ -69,27 +71,35 @@ Program::Program(llvm::Module &module) : context(module) {
     add(global);
 }
 
-void Program::addReferences(Symbol &user, llvm::Value *operand) {
-  if (!isa_and_present<llvm::Constant>(operand) || isa<llvm::ConstantData>(operand))
-    return;
-  SmallVector<llvm::Constant *, 8> work{cast<llvm::Constant>(operand)};
-  llvm::SmallPtrSet<llvm::Constant *, 8> seen;
-  while (!work.empty()) {
-    llvm::Constant *constant = work.pop_back_val();
-    if (auto *label = dyn_cast<llvm::BlockAddress>(constant))
-      constant = label->getFunction();
-    if (auto *global = dyn_cast<llvm::GlobalValue>(constant)) {
-      // Intrinsics that passes declare have no symbol.
-      if (Symbol *used = symbolOf(global)) {
-        user.references.push_back(used);
-        ++used->uses;
-      }
-      continue;
-    }
-    for (llvm::Value *part : constant->operands())
-      if (!isa<llvm::ConstantData>(part) && seen.insert(cast<llvm::Constant>(part)).second)
-        work.push_back(cast<llvm::Constant>(part));
+static bool isIntrinsic(const llvm::GlobalValue &global) {
+  const auto *function = dyn_cast<llvm::Function>(&global);
+  return function != nullptr && function->isIntrinsic();
+}
+
+void Program::addReferences(SmallVectorImpl<Symbol *> &references, llvm::Value *operand) const {
+  forEachSymbolIn(operand, [&](llvm::GlobalValue &global) {
+    // Passes declare and call intrinsics without a word.
+    if (Symbol *used = isIntrinsic(global) ? nullptr : symbolOf(&global))
+      references.push_back(used);
+  });
+}
+
+SmallVector<Symbol *, 2> Program::findReferences(const Symbol &symbol) const {
+  SmallVector<Symbol *, 2> references;
+  for (llvm::Value *operand : symbol.global->operands())
+    addReferences(references, operand);
+  if (symbol.graph && !symbol.keepsBody) {
+    const Graph &graph = *symbol.graph;
+    for (Value node : graph.all())
+      for (Value operand : graph.operands(node))
+        if (operand.isConstant() && !graph.integer(operand) && !graph.is(node, Op::Debug))
+          addReferences(references, context[operand].value);
+  } else if (symbol.function()) {
+    for (llvm::Instruction &instruction : llvm::instructions(*symbol.function()))
+      for (llvm::Value *operand : instruction.operands())
+        addReferences(references, operand);
   }
+  return references;
 }
 
 static void dropReferences(Symbol &symbol) {
@@ -100,19 +110,9 @@ static void dropReferences(Symbol &symbol) {
 
 void Program::updateReferences(Symbol &symbol) {
   dropReferences(symbol);
-  for (llvm::Value *operand : symbol.global->operands())
-    addReferences(symbol, operand);
-  if (symbol.graph && !symbol.keepsBody) {
-    const Graph &graph = *symbol.graph;
-    for (Value node : graph.all())
-      for (Value operand : graph.operands(node))
-        if (operand.isConstant() && !graph.integer(operand) && !graph.is(node, Op::Debug))
-          addReferences(symbol, context[operand].value);
-  } else if (symbol.function()) {
-    for (llvm::Instruction &instruction : llvm::instructions(*symbol.function()))
-      for (llvm::Value *operand : instruction.operands())
-        addReferences(symbol, operand);
-  }
+  symbol.references = findReferences(symbol);
+  for (Symbol *used : symbol.references)
+    ++used->uses;
 }
 
 void Program::remove(Symbol &symbol) {

@@ -22,6 +22,7 @@ struct Symbol {
 
   SmallVector<Symbol *, 2> references; ///< One entry for each use.
   uint32_t uses = 0;
+  uint32_t revision = 0; ///< Counts the new bodies.
 
   llvm::Function *function() const { return dyn_cast<llvm::Function>(global); }
   bool isOptimizable() const { return graph.has_value() && !function()->hasOptNone(); }
@@ -29,6 +30,7 @@ struct Symbol {
   /// Gives a lambda a new body. Its references are stale until `Program::updateReferences`.
   void setGraph(Graph fresh) {
     graph = std::move(fresh);
+    ++revision;
     freeBody();
   }
   /// Leaves only empty blocks: the entry, so that it stays a definition, and those whose address is taken.
@@ -53,6 +55,8 @@ public:
 
   /// Gives a global that a pass has made its symbol.
   Symbol &add(llvm::GlobalValue &global) { return *(index[&global] = &symbols.emplace_back(global)); }
+  /// What a symbol refers to now, once for each use.
+  SmallVector<Symbol *, 2> findReferences(const Symbol &symbol) const;
   void updateReferences(Symbol &symbol);
   /// Drops a symbol's body and references. Lowering erases it from the module.
   static void remove(Symbol &symbol);
@@ -64,7 +68,7 @@ public:
   std::vector<Group> callOrder();
 
 private:
-  void addReferences(Symbol &user, llvm::Value *operand);
+  void addReferences(SmallVectorImpl<Symbol *> &references, llvm::Value *operand) const;
 
   llvm::DenseMap<const llvm::GlobalValue *, Symbol *> index;
 };

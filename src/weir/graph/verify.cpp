@@ -2,6 +2,8 @@
 // what the rules call for at that point.
 #include "weir/graph/verify.h"
 
+#include "weir/graph/call.h"
+#include "weir/graph/permissions.h"
 #include "weir/graph/textbook.h"
 
 #include <llvm/ADT/Twine.h>
@@ -24,6 +26,8 @@ public:
         checkOperands();
       if (failure.empty())
         checkTypes();
+      if (failure.empty())
+        checkPermissions();
       checkStates();
       require(!failure.empty() || !graph.isTextbook() || !isTaggedExit(graph, node), "textbook",
               "the textbook form has no such exit");
@@ -134,6 +138,27 @@ private:
     require(agree, "types", "an operand has the wrong type");
   }
 
+  void checkPermissions() {
+    if (has(op(), trait::Label) || op() == Op::Debug)
+      return;
+    for (auto [position, operand] : llvm::enumerate(graph.operands(node))) {
+      bool isChoice = graph.is(operand, Op::Port) || graph.is(operand, Op::Select);
+      require(!isChoice || !mustBeNamed(graph, node, position), "permissions",
+              "an operand that must be named comes through a port or select");
+      require(op() != Op::Port || mayPassThroughPort(graph, operand), "permissions",
+              "a port carries a value that none may");
+    }
+    if (op() == Op::Call && CallView(graph, node).isLifetimeMarker())
+      require(graph.is(graph.operand(node, 0), Op::Slot) || graph.constant<llvm::PoisonValue>(graph.operand(node, 0)),
+              "lifetime", "a marker must name a slot");
+    if (op() == Op::LandingPad || op() == Op::Resume) {
+      Type *type = graph.typeOf(op() == Op::Resume ? graph.operand(node, 0) : node);
+      require(!exceptionType || exceptionType == type, "exceptions",
+              "all landing pads and resumes of a function must have one type");
+      exceptionType = type;
+    }
+  }
+
   void checkStates() {
     if (!failure.empty())
       return;
@@ -185,6 +210,7 @@ private:
   std::string failure;
   Value node = Graph::entry, region = Graph::entry, label = Graph::entry;
   bool hasEnded = false;
+  Type *exceptionType = nullptr;
   StateEdges current;
   SmallVector<Structure, 16> open;
 };
@@ -192,5 +218,12 @@ private:
 } // namespace
 
 llvm::Error verify(const Graph &graph) { return Verifier(graph).run(); }
+
+llvm::Error verifyReferences(const Program &program, const Symbol &symbol) {
+  if (symbol.isRemoved || program.findReferences(symbol) == symbol.references)
+    return llvm::Error::success();
+  return llvm::createStringError("rule 'references' is broken in @" + symbol.global->getName() +
+                                 ": they were not updated, and counts of uses would be wrong");
+}
 
 } // namespace weir

@@ -1,5 +1,7 @@
 #include "weir/lift/instruction.h"
 
+#include "weir/graph/permissions.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 
@@ -114,14 +116,24 @@ Node nodeFor(Context &context, const llvm::DbgRecord &record, SmallVectorImpl<ll
 const char *obstacleIn(const llvm::Instruction &instruction) {
   if (instruction.isEHPad() && !isa<llvm::LandingPadInst>(instruction))
     return "funclet exceptions";
-  // A token cannot pass through a port, which a use in another block might need.
-  if (instruction.getType()->isTokenTy() && instruction.isUsedOutsideOfBlock(instruction.getParent()))
-    return "token used across blocks";
-  if (const auto *call = dyn_cast<llvm::CallBase>(&instruction))
-    for (const llvm::Value *argument : call->args())
-      if (const auto *wrapped = dyn_cast<llvm::MetadataAsValue>(argument);
-          wrapped && isa<llvm::LocalAsMetadata>(wrapped->getMetadata()))
-        return "local value used as metadata";
+  // Any value may have to pass through a port, but for those that are in scope everywhere.
+  Type *type = instruction.getType();
+  if ((!type->isVoidTy() && !isPortType(type)) ||
+      (instruction.isSwiftError() && !instruction.getParent()->isEntryBlock()))
+    return "value that no phi may carry";
+  if (const auto *jump = dyn_cast<llvm::IndirectBrInst>(&instruction);
+      jump && jump->getAddress()->getType() != instruction.getFunction()->getType())
+    return "computed goto in another address space";
+  const auto *call = dyn_cast<llvm::CallBase>(&instruction);
+  if (!call)
+    return nullptr;
+  // It would be invalid once its callee is known.
+  if (call->getOperandBundle(llvm::LLVMContext::OB_ptrauth))
+    return "authenticated call";
+  for (const llvm::Value *argument : call->args())
+    if (const auto *wrapped = dyn_cast<llvm::MetadataAsValue>(argument);
+        wrapped && isa<llvm::LocalAsMetadata>(wrapped->getMetadata()))
+      return "local value used as metadata";
   return nullptr;
 }
 

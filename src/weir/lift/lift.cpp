@@ -34,6 +34,13 @@ bool isPlain(const llvm::AllocaInst &slot) {
   });
 }
 
+/// Such a marker must name its alloca, which a port may come to stand for. Without any, the alloca just lives longer.
+bool marksDynamicAlloca(const llvm::Instruction &instruction) {
+  const auto *marker = dyn_cast<llvm::LifetimeIntrinsic>(&instruction);
+  const auto *alloca = marker ? dyn_cast<llvm::AllocaInst>(marker->getArgOperand(0)) : nullptr;
+  return alloca != nullptr && !alloca->isStaticAlloca();
+}
+
 class Lifter {
 public:
   Lifter(Context &context, llvm::Function &function, uint32_t size)
@@ -53,6 +60,9 @@ public:
         gotoTargets.insert_range(llvm::successors(jump));
       }
     }
+    // The gamma names its blocks, and only those with an address outlast the body.
+    for (llvm::BasicBlock *target : gotoTargets)
+      llvm::BlockAddress::get(target);
     for (llvm::BasicBlock *block : order)
       liftBlock(*block);
     if (!computedGotos.empty())
@@ -132,7 +142,7 @@ private:
     for (; instruction != block.end(); ++instruction) {
       for (const llvm::DbgRecord &record : instruction->getDbgRecordRange())
         liftRecord(record);
-      if (!liftVariableAccess(*instruction))
+      if (!liftVariableAccess(*instruction) && !marksDynamicAlloca(*instruction))
         liftInstruction(*instruction);
     }
   }

@@ -146,6 +146,11 @@ Instruction *instructionFor(const Graph &graph, Value node, ArrayRef<llvm::Value
                             llvm::BasicBlock *placeholder) {
   Instruction *instruction = create(graph, node, operands, placeholder);
   decorate(*instruction, graph[node]);
+  // LLVM wants a location on each call between functions that have them, and the call may not always have been direct.
+  if (auto *call = dyn_cast<llvm::CallBase>(instruction);
+      call && !graph[node].location && call->getCalledFunction() && call->getCalledFunction()->getSubprogram())
+    if (llvm::DISubprogram *scope = graph.function().getSubprogram())
+      call->setDebugLoc(llvm::DILocation::get(call->getContext(), 0, 0, scope));
   return instruction;
 }
 

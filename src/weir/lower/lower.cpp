@@ -273,13 +273,7 @@ private:
       irreducibleHeaders.insert(path.block);
   }
 
-  /// With debug information every loop has an id, for its locations.
-  bool hasOptions(Value theta) const {
-    const llvm::MDNode *id = graph[theta].loop().id;
-    return id != nullptr && llvm::any_of(llvm::drop_begin(id->operands()), [](const llvm::MDOperand &operand) {
-             return isa_and_present<llvm::MDTuple>(operand.get());
-           });
-  }
+  bool hasOptions(Value theta) const { return !graph[theta].loop().options().empty(); }
 
   void lowerExit(Value exit) {
     Value target = graph.targetOf(exit);

@@ -51,7 +51,7 @@ public:
       run({isThorough ? optimizeSymbolically : simplify});
     if (run({dissolveObjects, removeDeadStores, untangle, promote}))
       run({simplify});
-    run({hoistCommon, eliminatePartialRedundancy, sink, place, exposeReductions, temper});
+    run({hoistCommon, eliminatePartialRedundancy, sink, place, exposeReductions, exposeSiblingCalls, temper});
   }
 
 private:
@@ -86,26 +86,39 @@ void removeUnused(SmallVector<Symbol *, 16> candidates) {
   }
 }
 
+void shrinkLambda(Runner &runner, Symbol &lambda) {
+  if (!lambda.graph)
+    return;
+  SmallVector<Symbol *, 16> used(ArrayRef(lambda.references));
+  if (lambda.isOptimizable())
+    LambdaPipeline(runner, lambda).shrinkAndUnroll();
+  else
+    runner.run(inlineMandatory, lambda);
+  runner.workspace.program.updateReferences(lambda);
+  runner.workspace.inlining->finish(lambda);
+  removeUnused(std::move(used));
+}
+
 void shrinkGroup(Runner &runner, const Group &group) {
   runner.run(contify, group);
   // In a cycle, some callees were not ready when their callers came.
-  SmallVector<Symbol *, 4> turns(ArrayRef(group.members));
-  if (group.members.size() > 1 && group.members.size() <= Heat::maxSmallGroup)
-    llvm::append_range(turns, group.members);
-  for (Symbol *lambda : turns) {
-    if (!lambda->graph)
-      continue;
-    SmallVector<Symbol *, 16> used(ArrayRef(lambda->references));
-    lambda->isOptimizable() ? LambdaPipeline(runner, *lambda).shrinkAndUnroll()
-                            : void(runner.run(inlineMandatory, *lambda));
-    runner.workspace.program.updateReferences(*lambda);
-    runner.workspace.inlining->finish(*lambda);
-    removeUnused(std::move(used));
-  }
-  // Inlining may have brought a tail call of the function itself into it.
-  runner.run(contify, group);
-  runner.run(propagateResults, group);
+  bool isSmallCycle = group.members.size() > 1 && group.members.size() <= Heat::maxSmallGroup;
+  for (unsigned turn = 0; turn < (isSmallCycle ? 2 : 1); ++turn)
+    for (Symbol *lambda : group.members)
+      shrinkLambda(runner, *lambda);
   runner.run(inferAttributes, group);
+  // Inlining may have brought a tail call of the function itself into it, and attributes let loads pass one.
+  SmallVector<uint32_t, 4> revisions(llvm::map_range(group.members, [](Symbol *each) { return each->revision; }));
+  runner.run(contify, group);
+  bool hasChanged = false;
+  for (auto [lambda, before] : llvm::zip(group.members, revisions))
+    if (lambda->revision != before) {
+      shrinkLambda(runner, *lambda);
+      hasChanged = true;
+    }
+  runner.run(propagateResults, group);
+  if (hasChanged)
+    runner.run(inferAttributes, group);
 }
 
 } // namespace

@@ -44,6 +44,7 @@ static std::vector<Pass> &registry() {
       Pass{"arguments", "propagate arguments on which all callers of an internal function agree", propagateArguments},
       Pass{"results", "find the functions that always return one constant", propagateResults},
       Pass{"contify", "turn self and mutual tail recursion into loops", contify},
+      Pass{"sibling-calls", "return a tail call's result at once, so that the back end can jump", exposeSiblingCalls},
       Pass{"signatures", "drop unused parameters and results of internal functions; pass loaded values",
            shrinkSignatures},
       Pass{"specialize", "copy a function for the constant arguments of its hot calls", specialize},

@@ -62,18 +62,26 @@ bool Runner::permits(const Pass &pass, const Symbol *lambda) {
   return pass.run == decltype(pass.run)(inlineMandatory) || recorder.permitsPass();
 }
 
+void Runner::report(llvm::StringRef name, llvm::Error error) {
+  std::string message = llvm::toString(std::move(error));
+  if (!message.empty() && fault.empty())
+    fault = ("internal error after '" + name + "': " + message).str();
+}
+
 void Runner::review(llvm::StringRef name, const Symbol &lambda) {
   if (options.verifiesEach && fault.empty())
-    if (llvm::Error error = verify(*lambda.graph))
-      fault = ("internal error after '" + name + "': " + llvm::toString(std::move(error))).str();
+    report(name, verify(*lambda.graph));
   if (options.afterPass && fault.empty())
     options.afterPass(name, *lambda.graph);
 }
 
 void Runner::reviewAll(llvm::StringRef name) {
-  for (const Symbol &symbol : workspace.program.symbols)
+  for (const Symbol &symbol : workspace.program.symbols) {
     if (symbol.graph)
       review(name, symbol);
+    if (options.verifiesEach)
+      report(name, verifyReferences(workspace.program, symbol));
+  }
   if (llvm::is_contained(options.printAfter, name))
     print(*options.log << "; after " << name << '\n', workspace.program);
 }
@@ -106,6 +114,8 @@ void Runner::run(Pass::OnGroup pass, const Group &group) {
     if (!lambda->graph)
       continue;
     review(entry.name, *lambda);
+    if (options.verifiesEach)
+      report(entry.name, verifyReferences(workspace.program, *lambda));
     if (llvm::is_contained(options.printAfter, entry.name))
       print(*options.log << "; after " << entry.name << '\n', *lambda->graph);
   }

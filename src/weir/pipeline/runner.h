@@ -30,6 +30,7 @@ private:
 
   llvm::Timer *timer(llvm::StringRef name);
   bool permits(const Pass &pass, const Symbol *lambda);
+  void report(llvm::StringRef name, llvm::Error error);
   void review(llvm::StringRef name, const Symbol &lambda);
   void reviewAll(llvm::StringRef name);
 

@@ -1,6 +1,7 @@
 #include "weir/transform/dry_run.h"
 
 #include "weir/analysis/bits.h"
+#include "weir/analysis/pointers.h"
 #include "weir/graph/call.h"
 #include "weir/transform/builder/fold/fold.h"
 #include "weir/transform/loops/copying.h"
@@ -52,7 +53,7 @@ DryRun::Known DryRun::of(Value value) const {
 
 DryRun::Slot *DryRun::slotAt(Value pointer) {
   Value base = of(pointer).base;
-  if (graph.is(base, Op::Slot) && (graph[base].flags & flag::uncaptured))
+  if (graph.is(base, Op::Slot) && !graph.analysis<PointerUses>()[base].isCaptured())
     return &slots[base];
   auto found = base ? slots.find(base) : slots.end();
   return found == slots.end() ? nullptr : &found->second;

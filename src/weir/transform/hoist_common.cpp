@@ -35,7 +35,7 @@ private:
 
   bool isCandidate(Value id) const {
     const Node &node = graph[id];
-    if (leaders[id] || node.op == Op::Debug || !isMergeable(graph, id))
+    if (leaders[id] || node.op == Op::Debug || !allows(graph, id, may::Move | may::Merge))
       return false;
     return llvm::all_of(graph.operands(id),
                         [&](Value operand) { return operand.isConstant() || operand < gamma || leaders[operand]; });
@@ -62,7 +62,7 @@ private:
   bool isDominated(Value label) const { return label > gamma && label < graph.region(graph.regionOf(gamma)).last; }
 
   bool isTwin(Value a, Value b) const {
-    return haveSameShape(graph[a], graph[b]) && !leaders[b] &&
+    return haveSameShape(graph[a], graph[b]) && !leaders[b] && allows(graph, b, may::Move | may::Merge) &&
            llvm::equal(graph.operands(a), graph.operands(b),
                        [&](Value x, Value y) { return leaderOf(x) == leaderOf(y); });
   }
@@ -83,7 +83,7 @@ private:
       return false;
     if (!(mine & effect::Reads) || !(theirs & effect::Writes))
       return true;
-    return graph.is(candidate, Op::Load) && !aliases->mayWrite(other, Access::of(graph, candidate));
+    return graph.is(candidate, Op::Load) && !aliases->mayClobber(other, Access::of(graph, candidate));
   }
 
   void tryHoisting(Value candidate) {

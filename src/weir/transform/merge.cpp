@@ -64,8 +64,9 @@ private:
       return false;
     if (a.op == Op::Switch)
       return llvm::equal(a.cases(), b.cases(), [](auto x, auto y) { return x.value == y.value && x.arm == y.arm; });
-    return a.op == Op::Exit || (a.op == Op::Theta ? a.loop().isIrreducible == b.loop().isIrreducible
-                                                  : a.detail == b.detail && a.payload == b.payload);
+    if (a.op == Op::Theta)
+      return a.loop().isIrreducible == b.loop().isIrreducible && a.loop().options() == b.loop().options();
+    return a.op == Op::Exit || (a.detail == b.detail && a.payload == b.payload);
   }
 
   /// The first `given` nodes of each range are inputs: they need only the same types.
@@ -82,7 +83,7 @@ private:
       if (i < given
               ? graph[x].type != graph[y].type
               : !haveSameState(graph[x], graph[y]) || !llvm::equal(graph.operands(x), graph.operands(y), corresponds) ||
-                    !(has(graph[x].op, trait::Label) || graph.is(x, Op::FrameJoin) || isMergeable(graph, x)))
+                    !allows(graph, x, may::Merge))
         return false;
       if (!graph.is(x, Op::Exit))
         continue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weir/analysis/analyses.h"
+#include "weir/analysis/recursion.h"
 #include "weir/graph/journal.h"
 #include "weir/graph/program.h"
 
@@ -18,11 +19,17 @@ struct Workspace {
 
   bool favoursSize(const llvm::Function &function) const { return function.hasOptSize() || level >= Level::Os; }
 
+  /// Worked out when first asked for.
+  const Recursion &recursion();
+
   Program &program;
   Level level;
   uint64_t seed;
   Analyses analyses;
   std::unique_ptr<InlinePolicy> inlining;
+
+private:
+  std::optional<Recursion> cycles;
 };
 
 /// What a pass did to a lambda.
@@ -61,6 +68,7 @@ Progress removeDeadStores(Workspace &workspace, Symbol &lambda);
 Progress carry(Workspace &workspace, Symbol &lambda);
 Progress dissolveObjects(Workspace &workspace, Symbol &lambda);
 Progress makeTables(Workspace &workspace, Symbol &lambda);
+Progress exposeSiblingCalls(Workspace &workspace, Symbol &lambda);
 Progress shuffle(Workspace &workspace, Symbol &lambda);
 
 /// Inlines only `always_inline` callees and changes nothing else: all that `optnone` allows.

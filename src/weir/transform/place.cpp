@@ -58,7 +58,7 @@ private:
     const Node &node = graph[id];
     Value home = graph.runOf(id), target = usedIn[id];
     if (!target || target == home || has(node.op, trait::Output | trait::Gamma) || (node.effects & effect::Successor) ||
-        node.op == Op::Freeze || !isCopyable(graph, id))
+        node.op == Op::Freeze || !allows(graph, id, may::Move))
       return home;
     unsigned depth = dominators.depth(home.index());
     target = Value::node(

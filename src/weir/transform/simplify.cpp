@@ -16,21 +16,9 @@ static constexpr unsigned maxPredictionDepth = 4;
 /// Each exit that passes a label by adds an operand to every port of the next.
 static constexpr unsigned maxPortsPassedBy = 64;
 
-Simplifier::Simplifier(const Graph &source, Builder &builder) : Rewriter(source, builder) {
-  if (!source.slots().empty() && &source.function() == &builder.draft.function())
-    pointers.emplace(source);
-}
-
 Progress Simplifier::run(Symbol &lambda) {
   lambda.setGraph(rewrite());
   return builder.openings != 0 ? Progress::Open : Progress::Settled;
-}
-
-Node Simplifier::adapt(Value id) {
-  Node node = source[id];
-  if (node.op == Op::Slot && pointers && !(*pointers)[id].isCaptured())
-    node.flags |= flag::uncaptured;
-  return node;
 }
 
 void Simplifier::visit(Value node) {
@@ -40,6 +28,8 @@ void Simplifier::visit(Value node) {
     ++builder.openings;
   else
     Rewriter::visit(node);
+  if (op == Op::Slot && builder.simplifies() && !source.analysis<PointerUses>()[node].isCaptured())
+    builder.aliases.uncapturedSlots.insert(map(node));
 }
 
 /// What a value of a label's run would be if the label were reached from here with `passed`, or nothing.
@@ -70,7 +60,7 @@ bool Simplifier::decidesGamma(Value label, ArrayRef<Value> passed, unsigned budg
     Value last = source.outputs(label).last;
     for (; !has(source[last].op, trait::Label | trait::Gamma | trait::End); last = last.next()) {
       unsigned size = sizeOf(source, last);
-      if (size > budget || !isCopyable(source, last))
+      if (size > budget || !allows(source, last, may::Copy))
         return false;
       budget -= size;
     }
@@ -164,7 +154,8 @@ bool Simplifier::flatten(Value gamma) {
       const Node &node = source[run.last];
       bool isSlow = node.op == Op::SDiv || node.op == Op::UDiv || node.op == Op::FDiv || node.op == Op::FRem;
       size += sizeOf(source, run.last);
-      if (node.effects != 0 || size > maxSpeculatedSize || has(node.op, trait::Label) || isSlow)
+      if (node.effects != 0 || size > maxSpeculatedSize || has(node.op, trait::Label) || isSlow ||
+          !allows(source, run.last, may::Move))
         return false;
     }
   }

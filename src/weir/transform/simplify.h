@@ -13,7 +13,7 @@ namespace weir {
 
 class Simplifier : public Rewriter {
 public:
-  Simplifier(const Graph &source, Builder &builder);
+  using Rewriter::Rewriter;
 
   /// Replaces a lambda's graph, which must be the source, by its copy.
   Progress run(Symbol &lambda);
@@ -25,7 +25,7 @@ protected:
   void visit(Value node) override;
   /// Threading hides values behind variables until the next sweep.
   virtual bool mayThread() const { return true; }
-  Node adapt(Value id) override;
+
   const Builder::Unwind *unwindOf(Value site, Builder::Unwind &storage) override;
 
 private:
@@ -36,8 +36,6 @@ private:
   bool flatten(Value gamma);
   bool fuseLoopTests(Value first);
   bool onlyResumes(Value arm) const;
-
-  std::optional<PointerUses> pointers;
 };
 
 } // namespace weir

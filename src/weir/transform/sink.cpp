@@ -38,18 +38,20 @@ struct Tails {
   std::optional<Label> label;
 };
 
-bool canVary(const Graph &graph, Value id, unsigned position, const Role &role) {
+/// Whether an operand that differs between the tails may get a port, and loses little by it.
+bool canVary(const Graph &graph, const Row &row, unsigned position) {
+  Value id = row.nodes.members[0];
   const Node &node = graph[id];
-  bool hasConstant = llvm::any_of(role.members, [](Value value) { return value.isConstant(); });
-  Type *type = graph.typeOf(role.members[0]);
-  if (!type->isFirstClassType() || type->isTokenTy() || type->isMetadataTy() || node.op == Op::Generic)
+  const Role &role = row.operands[position];
+  if (!mayVary(graph, id, position) || node.op == Op::Generic ||
+      !llvm::all_of(role.members, [&](Value value) { return mayPassThroughPort(graph, value); }))
     return false;
   if (has(node.op, trait::Calls)) {
     CallView call(graph, id);
-    return position < call.arguments().size() && !graph.constant<llvm::InlineAsm>(graph.operands(id).back()) &&
-           !call.argumentHas(position, llvm::Attribute::SwiftError) &&
+    return position < call.arguments().size() &&
            (!call.intrinsic() || ((call.isCopy() || call.isFill()) && position < 2));
   }
+  bool hasConstant = llvm::any_of(role.members, [](Value value) { return value.isConstant(); });
   // An address in a slot stays visible to alias analysis, and a constant divisor or offset stays cheap.
   if (node.op == Op::Load || (node.op == Op::Store && position == 1) || node.op == Op::Gep)
     return !hasConstant && llvm::none_of(role.members, [&](Value value) {
@@ -97,7 +99,7 @@ private:
     Row row;
     for (Value id : nodes) {
       Value node = nodeBefore(id);
-      if (!node || !isMergeable(graph, node))
+      if (!node || !allows(graph, node, may::Move | may::Merge))
         return std::nullopt;
       Node shape = graph[node];
       SmallVector<Value, 8> operands(graph.operands(node));
@@ -162,7 +164,7 @@ private:
       Value first = row->nodes.members[0];
       llvm::erase(mustGo, row->nodes);
       for (auto [position, role] : llvm::enumerate(row->operands))
-        if (!role.isUniform() && !canVary(graph, first, position, role))
+        if (!role.isUniform() && !canVary(graph, *row, position))
           mustGo.push_back(role);
       // A call's arguments have to be moved into place anyway.
       bool calls = has(graph[first].op, trait::Calls) && !CallView(graph, first).intrinsic();

@@ -9,4 +9,6 @@ Workspace::Workspace(Program &program, Level level, uint64_t seed)
 
 Workspace::~Workspace() = default;
 
+const Recursion &Workspace::recursion() { return cycles ? *cycles : cycles.emplace(program, analyses.library); }
+
 } // namespace weir

@@ -1,6 +1,7 @@
 #include "weir/view/facts.h"
 
 #include "weir/analysis/bits.h"
+#include "weir/analysis/pointers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -41,7 +42,7 @@ void FactWriter::addPointerFacts(Value id, SmallVectorImpl<std::string> &facts) 
     facts.push_back(address.isExact
                         ? llvm::formatv("is {0} bytes from {1}", address.offset, notation.value(address.base))
                         : "points into the same object as " + notation.value(address.base));
-  if (graph.is(id, Op::Slot) && (graph[id].flags & flag::uncaptured))
+  if (graph.is(id, Op::Slot) && !graph.analysis<PointerUses>()[id].isCaptured())
     facts.emplace_back("never escapes");
 }
 

@@ -1,7 +1,13 @@
-; RUN: %weir --passes=untangle %s | FileCheck %s --implicit-check-not="call void @llvm.lifetime"
-; A store outside a slot's lifetime is undefined, and `untangle` stores to both slots.
+; RUN: %weir --passes=untangle %s | FileCheck %s --implicit-check-not=store
+; A store outside a slot's lifetime is undefined, so `untangle` stores only to the slot that was chosen.
 
-; CHECK-COUNT-2: store i32 %
+; CHECK: call void @llvm.lifetime.start
+; CHECK: call void @llvm.lifetime.start
+; CHECK: br i1
+; CHECK: store i32 1
+; CHECK-NEXT: br label
+; CHECK: store i32 1
+; CHECK-NEXT: br label
 define i32 @either(i1 %first) {
   %a = alloca i32
   %b = alloca i32

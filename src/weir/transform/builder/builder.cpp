@@ -46,7 +46,8 @@ Value Builder::add(Node node, ArrayRef<Value> given) {
   if (node.op == Op::Load || node.op == Op::Store) {
     if (Folded known = mayFold ? memory.find(node, operands) : std::nullopt)
       return *known;
-  } else if (!(node.effects & effect::Successor) && node.hasValue()) {
+  } else if (!(node.effects & effect::Successor) && node.hasValue() &&
+             (permissionsOf(draft, node, operands) & may::Merge)) {
     return numbering.intern(node, operands, [&] {
       Value id = append(node, operands);
       if (node.effects)

@@ -7,6 +7,7 @@
 
 #include "weir/analysis/alias.h"
 #include "weir/graph/draft.h"
+#include "weir/graph/permissions.h"
 #include "weir/graph/tree.h"
 #include "weir/transform/builder/facts.h"
 #include "weir/transform/builder/memory.h"

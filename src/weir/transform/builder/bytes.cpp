@@ -25,6 +25,14 @@ static Value reinterpret(Builder &builder, Value value, Type *type) {
   return builder.cast(Op::IntToPtr, builder.cast(Op::BitCast, value, integerLike(builder, type)), type);
 }
 
+/// The same for a value that only stands for its bytes, each of which is poison or not on its own.
+static Value regroup(Builder &builder, Value value, Type *type) {
+  Type *from = builder.draft.typeOf(value);
+  bool joinsLanes =
+      from->isVectorTy() && bitsIn(builder, from->getScalarType()) % bitsIn(builder, type->getScalarType()) != 0;
+  return reinterpret(builder, joinsLanes ? builder.freeze(value) : value, type);
+}
+
 /// The index of the vector lane that a part is, or nothing.
 static Value laneAt(Builder &builder, Type *whole, uint64_t offset, Type *part) {
   uint64_t bits = bitsIn(builder, part);
@@ -41,25 +49,20 @@ static APInt shiftFor(const Builder &builder, Type *whole, uint64_t offset, Type
 Value extractBytes(Builder &builder, Value whole, uint64_t offset, Type *type) {
   Type *wholeType = builder.draft.typeOf(whole);
   if (wholeType == type || bitsIn(builder, wholeType) == bitsIn(builder, type))
-    return reinterpret(builder, whole, type);
+    return regroup(builder, whole, type);
   if (Value lane = laneAt(builder, wholeType, offset, type))
     return reinterpret(
         builder,
         builder.add({.op = Op::ExtractElement, .type = wholeType->getScalarType(), .location = builder.location},
                     {whole, lane}),
         type);
-  Value bits = reinterpret(builder, whole, integerLike(builder, wholeType));
+  Value bits = regroup(builder, whole, integerLike(builder, wholeType));
   bits = builder.binary(Op::LShr, bits, shiftFor(builder, wholeType, offset, type));
   return reinterpret(builder, builder.cast(Op::Trunc, bits, integerLike(builder, type)), type);
 }
 
-Value insertBytes(Builder &builder, Value whole, uint64_t offset, Value part) {
+Value joinBytes(Builder &builder, Value whole, uint64_t offset, Value part) {
   Type *wholeType = builder.draft.typeOf(whole), *partType = builder.draft.typeOf(part);
-  if (wholeType == partType || bitsIn(builder, wholeType) == bitsIn(builder, partType))
-    return reinterpret(builder, part, wholeType);
-  if (Value lane = laneAt(builder, wholeType, offset, partType))
-    return builder.add({.op = Op::InsertElement, .type = wholeType, .location = builder.location},
-                       {whole, reinterpret(builder, part, wholeType->getScalarType()), lane});
   Type *integer = integerLike(builder, wholeType);
   APInt shift = shiftFor(builder, wholeType, offset, partType);
   APInt mask = APInt::getLowBitsSet(shift.getBitWidth(), bitsIn(builder, partType)).shl(shift);
@@ -68,6 +71,17 @@ Value insertBytes(Builder &builder, Value whole, uint64_t offset, Value part) {
   return reinterpret(builder,
                      builder.binary(Op::Or, kept, builder.binary(Op::Shl, fresh, shift, flag::NUW), flag::Disjoint),
                      wholeType);
+}
+
+Value insertBytes(Builder &builder, Value whole, uint64_t offset, Value part) {
+  Type *wholeType = builder.draft.typeOf(whole), *partType = builder.draft.typeOf(part);
+  if (wholeType == partType || bitsIn(builder, wholeType) == bitsIn(builder, partType))
+    return regroup(builder, part, wholeType);
+  if (Value lane = laneAt(builder, wholeType, offset, partType))
+    return builder.add({.op = Op::InsertElement, .type = wholeType, .location = builder.location},
+                       {whole, regroup(builder, part, wholeType->getScalarType()), lane});
+  Value frozen = builder.freeze(whole);
+  return joinBytes(builder, frozen, offset, builder.freeze(part));
 }
 
 Value repeatByte(Builder &builder, Value byte, Type *type) {

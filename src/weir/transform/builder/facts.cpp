@@ -137,14 +137,18 @@ void Facts::noteSelector(Value selector) {
   selectors[selector] = builder.draft.current();
   if (builder.draft.is(selector, Op::ICmp))
     for (Value operand : builder.draft.operands(selector))
-      selectors[operand] = builder.draft.current();
+      compared[operand] = builder.draft.current();
 }
 
-bool Facts::isDefined(Value value, unsigned depth) const {
+bool Facts::isNever(Flaw flaw, Value value, unsigned depth) const {
   const Draft &draft = builder.draft;
   if (value.isConstant())
     return draft.constant<llvm::ConstantData>(value) && !draft.constant<llvm::UndefValue>(value);
-  if (auto branch = selectors.find(value); branch != selectors.end() && builder.hasRun(branch->second))
+  auto hasPassed = [&](const auto &branches) {
+    auto branch = branches.find(value);
+    return branch != branches.end() && builder.hasRun(branch->second);
+  };
+  if (hasPassed(selectors) || (flaw == Flaw::Poison && hasPassed(compared)))
     return true;
   const Node &node = draft[value];
   switch (node.op) {
@@ -167,7 +171,7 @@ bool Facts::isDefined(Value value, unsigned depth) const {
   case Op::Or:
   case Op::Xor:
     return node.flags == 0 && depth < maxDepth &&
-           llvm::all_of(draft.operands(value), [&](Value operand) { return isDefined(operand, depth + 1); });
+           llvm::all_of(draft.operands(value), [&](Value operand) { return isNever(flaw, operand, depth + 1); });
   default:
     return false;
   }

@@ -51,8 +51,9 @@ public:
   std::optional<bool> decide(Predicate predicate, Value a, Value b);
   /// The same, from no more than a fact about these very two.
   std::optional<bool> lookUp(Predicate predicate, Value a, Value b) const;
-  /// Whether a value cannot be poison or undef here.
-  bool isDefined(Value value, unsigned depth = 0) const;
+  /// Whether a value cannot be poison or undef here, in any bit.
+  bool isDefined(Value value) const { return isNever(Flaw::PoisonOrUndef, value, 0); }
+  bool isNeverPoison(Value value) const { return isNever(Flaw::Poison, value, 0); }
   /// Notes that a gamma has chosen by a value, which would have been undefined for poison.
   void noteSelector(Value selector);
   /// Whether a fact about a value rules out this constant.
@@ -103,6 +104,9 @@ public:
   llvm::DenseMap<Value, Cell *> cells;
 
 private:
+  enum class Flaw : uint8_t { Poison, PoisonOrUndef };
+
+  bool isNever(Flaw flaw, Value value, unsigned depth) const;
   void add(Value value, Predicate predicate, Value other, bool isAssumed = false);
   Value findConstant(Value value) const;
   ValueSet valuesOfDefinition(Value value, unsigned depth);
@@ -115,7 +119,9 @@ private:
   SmallVector<Fact, 16> facts;
   NodeMap<uint32_t> latest;
   SmallVector<BlockId, 4> viewpoints;
-  llvm::SmallDenseMap<Value, BlockId, 4> selectors;
+  /// What gammas have chosen by, and the operands of that. A comparison may be defined though some of their bits are
+  /// not.
+  llvm::SmallDenseMap<Value, BlockId, 4> selectors, compared;
   llvm::DenseMap<Value, ValueSet> portValues;
 };
 

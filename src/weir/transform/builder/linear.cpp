@@ -109,7 +109,7 @@ bool LinearProver::holdsByFacts(const Sum &goal, unsigned depth) {
                      (!CmpInst::isEquality(fact.predicate) &&
                       CmpInst::isSigned(fact.predicate) == (reading == Reading::Signed) && isGreater == (factor > 0));
       if (!applies || fact.other.isConstant() ||
-          (fact.isAssumed && goal.factorOf(fact.other) == 0 && !facts.isDefined(fact.other)))
+          (fact.isAssumed && goal.factorOf(fact.other) == 0 && !facts.isNeverPoison(fact.other)))
         return false;
       Sum reduced = goal;
       reduced.add(value, -factor);

@@ -41,12 +41,18 @@ void MemoryModel::record(Value id) {
 }
 
 /// Every path back from here leads to the content's version, since the access that saw it is certain to have run.
-bool MemoryModel::stillHolds(const Content &content, Value value, Access access, llvm::Align align) {
+bool MemoryModel::stillHolds(const Content &content, Value value, const Node &node, Access access) {
   const Draft &draft = builder.draft;
   // Naturally aligned accesses of one size are the same or disjoint: storing the value again cannot change it.
   auto restores = [&](Value writer) {
     return draft.is(writer, Op::Store) && draft.operand(writer, 0) == value &&
-           std::min(align, draft[writer].align()).value() >= access.bytes;
+           std::min(node.align(), draft[writer].align()).value() >= access.bytes;
+  };
+  auto changes = [&](Value writer) {
+    if (node.op == Op::Load)
+      return !restores(writer) && builder.aliases.mayClobber(writer, access);
+    return !(restores(writer) && draft[writer].attachments == node.attachments) &&
+           builder.aliases.mayWrite(writer, access);
   };
   access.crossesIterations = !openLoops.empty();
   SmallVector<Version, 16> work{current};
@@ -57,8 +63,7 @@ bool MemoryModel::stillHolds(const Content &content, Value value, Access access,
     if (at == content.version || std::exchange(step.visit, visits) == visits)
       continue;
     walked += step.before.size();
-    if (walked > maxWalk || step.before.empty() ||
-        (step.writer && !restores(step.writer) && builder.aliases.mayWrite(step.writer, access)))
+    if (walked > maxWalk || step.before.empty() || (step.writer && changes(step.writer)))
       return false;
     for (Version earlier : step.before)
       work.push_back(earlier);
@@ -85,11 +90,11 @@ Folded MemoryModel::find(const Node &node, ArrayRef<Value> operands) {
       auto agreesIn = [&](unsigned kind) { return draft[content.access].metadata(kind) == node.metadata(kind); };
       bool repeats =
           value == operands[0] && agreesIn(llvm::LLVMContext::MD_tbaa) && agreesIn(llvm::LLVMContext::MD_captures);
-      return repeats && stillHolds(content, value, access, node.align()) ? Folded(Value()) : std::nullopt;
+      return repeats && stillHolds(content, value, node, access) ? Folded(Value()) : std::nullopt;
     }
     if (type != node.type && (wasLoaded || !llvm::CastInst::isBitCastable(type, node.type)))
       continue;
-    if ((node.effects & effect::Reads) && !stillHolds(content, value, access, node.align()))
+    if ((node.effects & effect::Reads) && !stillHolds(content, value, node, access))
       break;
     if (wasLoaded)
       intersectClaims(draft.context(), draft.edit(value), node);

@@ -47,7 +47,8 @@ private:
   static Key keyOf(const LinearAddress &at) {
     return {at.base, at.index, at.offset, !at.index ? 0 : at.extension == Op::SExt ? at.scale : -at.scale};
   }
-  bool stillHolds(const Content &content, Value value, Access access, llvm::Align align);
+  /// Whether `value` is still what the load or store `node` would find.
+  bool stillHolds(const Content &content, Value value, const Node &node, Access access);
 
   Builder &builder;
   SmallVector<Step, 16> history{1};

@@ -9,15 +9,6 @@ namespace weir {
 
 using llvm::LLVMContext;
 
-bool isMergeable(const NodeTable &table, Value id) {
-  if (!isCopyable(table, id) || table.is(id, Op::FrameJoin))
-    return false;
-  if (!has(table[id].op, trait::Calls))
-    return true;
-  CallView call(table, id);
-  return !call.has(llvm::Attribute::NoMerge) && !call.hasBundles();
-}
-
 void intersectClaims(Context &context, Node &kept, const Node &other) {
   kept.flags &= kept.op == Op::Load ? kept.flags : other.flags;
   // With `noundef`, a wrong claim would already have been undefined where `kept` is.
@@ -50,10 +41,7 @@ Node mergeTwins(const NodeTable &table, ArrayRef<Value> twins) {
       merged.payload = context.callShape(shape);
     }
   }
-  // The verifier wants a location on each call in a function that has them.
-  if (llvm::DISubprogram *scope = table.function().getSubprogram();
-      scope && !merged.location && has(merged.op, trait::Calls))
-    merged.location = llvm::DILocation::get(context.llvm(), 0, 0, scope);
+
   return merged;
 }
 

@@ -18,9 +18,6 @@ inline bool haveSameShape(const Node &a, const Node &b) {
           a.call().attributes.intersectWith(a.call().type->getContext(), b.call().attributes));
 }
 
-/// Whether one node may take the place of this and of a twin on another path.
-bool isMergeable(const NodeTable &table, Value id);
-
 /// Makes `kept`, which stays where it is, claim no more about its value than `other` does.
 void intersectClaims(Context &context, Node &kept, const Node &other);
 

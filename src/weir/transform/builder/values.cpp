@@ -38,7 +38,7 @@ ValueSet Facts::valuesAt(Value value, unsigned depth) {
   forEach(value, [&](const Fact &fact) {
     if (const APInt *bound = draft.integer(fact.other))
       values.narrow(fact.predicate, ValueSet(*bound));
-    else if (fact.predicate != CmpInst::ICMP_NE && (!fact.isAssumed || isDefined(fact.other)))
+    else if (fact.predicate != CmpInst::ICMP_NE && (!fact.isAssumed || isNeverPoison(fact.other)))
       values.narrow(fact.predicate, depth == 0 && effort != Effort::Shallow
                                         ? valuesAt(fact.other, maxDepth)
                                         : ValueSet::full(values.range.getBitWidth()));

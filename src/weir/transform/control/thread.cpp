@@ -39,7 +39,7 @@ std::optional<Machine> findMachine(const Graph &graph, PredicateTracer &tracer, 
   for (Value id : body) {
     Op op = graph[id].op;
     machine.size += sizeOf(graph, id) + (has(op, trait::Label) ? 1 : 0);
-    if (machine.size > maxLoopSize || op == Op::IndirectBr || (!has(op, trait::Label) && !isCopyable(graph, id)))
+    if (machine.size > maxLoopSize || !allows(graph, id, may::Copy))
       return std::nullopt;
     waysOut += op == Op::Exit && !body.contains(graph.targetOf(id)) ? 1 : 0;
     hasCalls |= has(op, trait::Calls) && (graph[id].effects & effect::Observable);

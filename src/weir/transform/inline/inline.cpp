@@ -33,6 +33,7 @@ private:
     return &source.function() == function || (outer != nullptr && outer->isBeingCopied(function));
   }
   Value copyByValue(Value pointer, const llvm::Argument &parameter, SmallVectorImpl<Value> &temporaries);
+  void noteEscape(Value argument);
 
   InlinePolicy &policy;
   const Inliner *outer;
@@ -191,6 +192,14 @@ Value Inliner::copyByValue(Value pointer, const llvm::Argument &parameter, Small
   return slot;
 }
 
+/// A callee that does not capture an address may still keep it in memory for a while.
+void Inliner::noteEscape(Value argument) {
+  if (source.slots().empty() || !builder.simplifies())
+    return;
+  if (Value root = source.analysis<PointerUses>().rootOf(argument); source.is(root, Op::Slot))
+    builder.aliases.uncapturedSlots.erase(map(root));
+}
+
 Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) {
   Draft &draft = builder.draft;
   auto *function = draft.constant<llvm::Function>(operands.back());
@@ -209,13 +218,11 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
   builder.location = call.location;
   SmallVector<Value, 8> arguments(operands.take_front(function->arg_size()));
   SmallVector<Value, 4> temporaries;
-  for (auto [parameter, argument] : llvm::zip(function->args(), arguments)) {
+  for (auto [parameter, argument, original] : llvm::zip(function->args(), arguments, source.operands(site))) {
     if (parameter.hasByValAttr())
       argument = copyByValue(argument, parameter, temporaries);
-    // A callee that does not capture an address may still keep it in memory for a while.
-    else if (Value base = parameter.getType()->isPointerTy() ? draft.addressOf(argument).base : Value();
-             draft.is(base, Op::Slot))
-      draft.edit(base).flags = 0;
+    else
+      noteEscape(original);
   }
   // Where the callee's returns meet, the next sweep may thread.
   builder.openings += callee->graph->isStraight() ? 0 : 1;

@@ -1,5 +1,6 @@
 #include "weir/transform/inline/policy.h"
 
+#include "weir/graph/permissions.h"
 #include "weir/transform/dry_run.h"
 #include "weir/transform/size.h"
 
@@ -31,24 +32,34 @@ static constexpr float maxShare = 12;
 /// The only call of a function moves its body, whatever that costs up to this. Other modules may keep
 /// their own copy of an inline function, so less of that is moved.
 static constexpr float maxMovedSize = 3000, maxMovedSharedSize = 200;
-/// A caller with this many nodes takes no more, and one that calls itself takes only small frames.
+/// A caller with this many nodes takes no more.
 static constexpr uint32_t maxCallerNodes = 200'000;
-static constexpr uint64_t maxRecursiveFrameBytes = 1024;
+/// Each activation of a recursive caller pays for the callee's slots, also those that never reach the call.
+static constexpr uint64_t maxFrameBytesInCycle = 64, maxFrameBytesIfRecursionIsPossible = 256;
+
+/// The one type that all of a function's landing pads and resumes must have; null if it has none.
+static Type *exceptionTypeOf(const Graph &graph) {
+  for (Value id : graph.function().hasPersonalityFn() ? graph.all() : NodeRange()) {
+    if (graph.is(id, Op::LandingPad))
+      return graph[id].type;
+    if (graph.is(id, Op::Resume))
+      return graph.typeOf(graph.operand(id, 0));
+  }
+  return nullptr;
+}
 
 InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   Summary summary;
+  summary.frameBytes = frameBytesOf(graph);
+  summary.exceptionType = exceptionTypeOf(graph);
   uint32_t vectors = 0;
   for (Value id : graph.all()) {
     const Node &node = graph[id];
     summary.size += sizeOf(graph, id);
     vectors += node.type && node.type->isVectorTy() ? 1 : 0;
     summary.isAdvisable &= node.op != Op::Alloca && !node.isMustTail();
-    if (node.op == Op::Slot)
-      summary.frameBytes = llvm::SaturatingAdd(summary.frameBytes, graph.sizeOfObject(id).value_or(0));
-    if (node.op == Op::IndirectBr || node.op == Op::Landmark ||
-        (node.op == Op::Generic && (node.effects & effect::Frame)))
-      summary.isPossible = false;
+    summary.isPossible &= allows(graph, id, may::Inline);
     if (!has(node.op, trait::Calls))
       continue;
     CallView call(graph, id);
@@ -58,10 +69,7 @@ InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
     summary.passesVectors |= !intrinsic && !(isScalar(node.type) && llvm::all_of(call.arguments(), [&](Value argument) {
                                                return isScalar(graph.typeOf(argument));
                                              }));
-    if (call.callee() == lambda.global || call.has(Attribute::ReturnsTwice) || intrinsic == Intrinsic::vastart ||
-        intrinsic == Intrinsic::localescape || intrinsic == Intrinsic::icall_branch_funnel ||
-        intrinsic == Intrinsic::experimental_deoptimize || intrinsic == Intrinsic::experimental_guard ||
-        (node.isMustTail() && lambda.function()->isVarArg()))
+    if (call.callee() == lambda.global || (node.isMustTail() && lambda.function()->isVarArg()))
       summary.isPossible = false;
   }
   summary.vectorShare = 100 * vectors / (summary.size + 1);
@@ -77,8 +85,14 @@ static bool refuse(const CallSite &site, const char *reason) {
 
 static bool canSubstitute(const CallSite &site, const llvm::Function &caller, const llvm::Function &callee) {
   const CallShape &shape = site.node.call();
-  return &caller != &callee && !site.node.isMustTail() && shape.bundles.empty() &&
-         shape.convention == callee.getCallingConv() && !shape.attributes.hasAttrSomewhere(Attribute::InAlloca) &&
+  // The copy of a byval argument becomes a slot.
+  auto isCopiedElsewhere = [&](const llvm::Argument &each) {
+    return each.hasByValAttr() && each.getType()->getPointerAddressSpace() != site.caller.layout().getAllocaAddrSpace();
+  };
+  return &caller != &callee && llvm::none_of(callee.args(), isCopiedElsewhere) &&
+         !CallView(site.caller, site.node, site.operands).returnsTwice() && !site.node.isMustTail() &&
+         shape.bundles.empty() && shape.convention == callee.getCallingConv() &&
+         !shape.attributes.hasAttrSomewhere(Attribute::InAlloca) &&
          !shape.attributes.hasAttrSomewhere(Attribute::Preallocated) &&
          !shape.attributes.hasAttrSomewhere(Attribute::SwiftError) && !callee.hasFnAttribute(Attribute::Naked) &&
          !callee.hasGC() && caller.hasFnAttribute(Attribute::StrictFP) == callee.hasFnAttribute(Attribute::StrictFP) &&
@@ -172,14 +186,35 @@ static bool growsAtMost(const Graph &callee, const CallSite &site, int limit) {
   return run.sweep({callee.outputs(Graph::entry).last, callee.all().last}, limit + int(sizeOfCall(arguments.size())));
 }
 
+bool InlinePolicy::suitsStack(const llvm::Function &caller, uint64_t frameBytes) const {
+  if (frameBytes <= maxFrameBytesInCycle)
+    return true;
+  Recursion::Kind kind = workspace.recursion().of(caller);
+  return kind == Recursion::Kind::None ||
+         (kind == Recursion::Kind::Possible && frameBytes <= maxFrameBytesIfRecursionIsPossible);
+}
+
+/// Also notes the callee's type as the caller's, if that has none yet.
+bool InlinePolicy::agreeOnExceptions(const llvm::Function &caller, Type *calleeType) {
+  if (!calleeType)
+    return true;
+  Type *&own = exceptionTypes[&caller];
+  if (!own)
+    own = exceptionTypeOf(*workspace.program.symbolOf(&caller)->graph);
+  if (!own)
+    own = calleeType;
+  return own == calleeType;
+}
+
 bool InlinePolicy::isWorthwhile(const CallSite &site, Choice &choice, Summary &summary) const {
   const Symbol &callee = *choice.callee;
   const llvm::Function &caller = site.caller.function(), &function = *callee.function();
   if (exceeds(subjectOf(site), site.callerSize, maxCallerNodes, "nodes in a caller"))
     return false;
-  if (summary.frameBytes > maxRecursiveFrameBytes &&
-      llvm::is_contained(workspace.program.symbolOf(&caller)->references, workspace.program.symbolOf(&caller)))
-    return refuse(site, "did not inline {0}: its frame is too large for a recursive caller");
+  if (summary.frameBytes > caller.getFnAttributeAsParsedInteger("inline-max-stacksize", UINT64_MAX))
+    return refuse(site, "did not inline {0}: its frame is larger than -finline-max-stacksize allows");
+  if (!suitsStack(caller, summary.frameBytes))
+    return refuse(site, "did not inline {0}: its frame is too large for a caller that may be recursive");
 
   float forSpeed = growthForSpeed(site, callee, summary), growth = forSpeed;
   // Once all its calls are inlined the callee goes, so each may count its share of that.
@@ -226,7 +261,7 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &c
   if (!summary.isPossible)
     return refuse(site,
                   "did not inline {0}: it calls itself or setjmp, has variable arguments or takes a label's address");
-  if (!canSubstitute(site, caller, function))
+  if (!canSubstitute(site, caller, function) || !agreeOnExceptions(caller, summary.exceptionType))
     return refuse(site, "did not inline {0}: its calling convention or way of unwinding does not suit '{1}'");
   if (!isMandatory && !summary.isAdvisable)
     return refuse(site, "did not inline {0}: it has a dynamic alloca, or a musttail or noduplicate call");

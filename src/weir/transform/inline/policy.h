@@ -35,6 +35,9 @@ public:
   /// What to inline at a call. If there is a callee, the caller's attributes now allow for its body.
   Choice choose(const CallSite &site, bool onlyMandatory);
 
+  /// Whether a function may take in slots of this size.
+  bool suitsStack(const llvm::Function &caller, uint64_t frameBytes) const;
+
 private:
   struct Summary {
     bool isPossible = true; ///< Its body means the same anywhere.
@@ -43,6 +46,7 @@ private:
     uint32_t size = 0;
     uint32_t vectorShare = 0; ///< In percent of its size.
     uint64_t frameBytes = 0;
+    Type *exceptionType = nullptr;
     bool mayHaveFastPath = true;
     uint32_t fastPathSize = 0;
   };
@@ -52,10 +56,13 @@ private:
   bool accepts(const CallSite &site, const CallView &call, Choice &choice, bool onlyMandatory);
   float growthForSpeed(const CallSite &site, const Symbol &callee, const Summary &summary) const;
   bool isWorthwhile(const CallSite &site, Choice &choice, Summary &summary) const;
+
+  bool agreeOnExceptions(const llvm::Function &caller, Type *calleeType);
   bool mergeAttributes(llvm::Function &caller, const llvm::Function &callee, bool isMandatory);
 
   Workspace &workspace;
   llvm::DenseMap<const Symbol *, Summary> summaries;
+  llvm::DenseMap<const llvm::Function *, Type *> exceptionTypes;
   struct Merged {
     bool areCompatible;
     std::optional<llvm::AttributeSet> attributes;

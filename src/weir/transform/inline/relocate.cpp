@@ -53,7 +53,7 @@ bool Relocator::keeps(const NodeTable &callee, Value node) const {
 
 void Relocator::relocate(Node &node) {
   node.location = relocate(node.location);
-  // The verifier wants a location on each call in a function that has them.
+  // A call that may be inlined later needs a place in the source.
   if (!node.location && has(node.op, trait::Calls))
     node.location = site;
   // Alias scopes speak of one activation, which they would no longer tell from the next.

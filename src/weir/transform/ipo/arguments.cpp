@@ -143,7 +143,7 @@ void propagateResults(Workspace &workspace, const Group &group) {
     if (Value result = constantResult(graph, /*isGuess=*/false)) {
       results[lambda->function()] = result;
     } else if (Value guess =
-                   group.isRecursive && group.members.size() == 1 ? constantResult(graph, /*isGuess=*/true) : Value()) {
+                   llvm::is_contained(lambda->references, lambda) ? constantResult(graph, /*isGuess=*/true) : Value()) {
       results[lambda->function()] = guess;
       Builder builder(graph, workspace.analyses);
       Graph assumed = Rewriter(graph, builder).rewrite();

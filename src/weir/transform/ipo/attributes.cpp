@@ -24,7 +24,7 @@ struct Behaviour {
 class Inference {
 public:
   Inference(const Graph &graph, const llvm::SmallPtrSetImpl<llvm::GlobalValue *> &group, Behaviour &behaviour)
-      : graph(graph), pointers(graph), group(group), behaviour(behaviour) {
+      : graph(graph), pointers(graph.analysis<PointerUses>()), group(group), behaviour(behaviour) {
     for (Value node : graph.all())
       visit(node);
   }
@@ -106,8 +106,10 @@ private:
         (isInGroup && !call.argumentHas(i, Attribute::ByVal) ? behaviour.passedWithinGroup : behaviour.memory) |=
             effects;
       }
-    if (isInGroup)
+    if (isInGroup) {
+      behaviour.mayHang = behaviour.mayCallBack = true;
       return;
+    }
     // An argument that was captured earlier can also be reached as other memory.
     behaviour.memory |= memory.getWithoutLoc(llvm::IRMemLocation::ArgMem) |
                         MemoryEffects::argMemOnly(memory.getModRef(llvm::IRMemLocation::Other));
@@ -131,7 +133,7 @@ private:
   }
 
   const Graph &graph;
-  PointerUses pointers;
+  const PointerUses &pointers;
   const llvm::SmallPtrSetImpl<llvm::GlobalValue *> &group;
   Behaviour &behaviour;
   bool returns = false;
@@ -170,8 +172,8 @@ void inferAttributes(Workspace &workspace, const Group &group) {
   for (auto [kind, isRefuted] : {std::pair(Attribute::NoUnwind, behaviour.mayThrow),
                                  {Attribute::NoFree, behaviour.mayFree},
                                  {Attribute::NoSync, behaviour.maySynchronize},
-                                 {Attribute::WillReturn, behaviour.mayHang || group.isRecursive},
-                                 {Attribute::NoRecurse, behaviour.mayCallBack || group.isRecursive}})
+                                 {Attribute::WillReturn, behaviour.mayHang},
+                                 {Attribute::NoRecurse, behaviour.mayCallBack}})
     if (!isRefuted)
       learned.addAttribute(kind);
   for (auto [member, list] : llvm::zip(members, lists)) {
@@ -179,6 +181,9 @@ void inferAttributes(Workspace &workspace, const Group &group) {
     MemoryEffects memory = behaviour.memory & function.getMemoryEffects();
     llvm::AttrBuilder own(context);
     own.merge(learned);
+    // It must make progress, and has no other way to.
+    if (function.mustProgress() && memory.onlyReadsMemory())
+      own.addAttribute(Attribute::WillReturn);
     if (memory != MemoryEffects::unknown())
       own.addMemoryAttr(memory);
     function.setAttributes(list.addFnAttributes(context, own));

@@ -1,6 +1,7 @@
 #include "weir/transform/ipo/calls.h"
 
 #include "weir/graph/call.h"
+#include "weir/transform/ipo/conventions.h"
 
 namespace weir {
 
@@ -8,10 +9,9 @@ using llvm::Attribute;
 
 static bool hasPlainSignature(const llvm::Function &function) {
   llvm::AttributeList attributes = function.getAttributes();
-  return function.hasLocalLinkage() && !function.isVarArg() && !function.hasFnAttribute(Attribute::Naked) &&
-         llvm::none_of(
-             ArrayRef({Attribute::InAlloca, Attribute::Preallocated, Attribute::SwiftError, Attribute::AllocSize}),
-             [&](Attribute::AttrKind kind) { return attributes.hasAttrSomewhere(kind); });
+  return function.hasLocalLinkage() && !function.isVarArg() && hasOnlyKnownAttributes(attributes) &&
+         llvm::none_of(ArrayRef({Attribute::InAlloca, Attribute::Preallocated, Attribute::SwiftError}),
+                       [&](Attribute::AttrKind kind) { return attributes.hasAttrSomewhere(kind); });
 }
 
 KnownCalls::KnownCalls(Program &program) {
@@ -28,7 +28,8 @@ KnownCalls::KnownCalls(Program &program) {
       if (graph[id].isMustTail())
         pinned.insert(&caller);
       else if (call.callee() && call.callee()->hasLocalLinkage() && !call.hasBundles() &&
-               graph[id].call().convention == call.callee()->getCallingConv())
+               graph[id].call().convention == call.callee()->getCallingConv() &&
+               hasOnlyKnownAttributes(graph[id].call().attributes))
         sites[program.symbolOf(call.callee())].push_back({&caller, id});
     }
   }

@@ -1,6 +1,8 @@
-// What the module's first constructors store in its variables before anything can look becomes their initializers.
+// What the module's first constructors store in its variables becomes their initializers, where the
+// constructors of other modules cannot tell.
 // By then a constructor has been inlined into and folded, so only the constant stores at its start need reading.
 #include "weir/graph/call.h"
+#include "weir/graph/constants.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
@@ -50,7 +52,8 @@ Constant *overwrite(const llvm::DataLayout &layout, Constant *old, uint64_t star
 
 class Evaluator {
 public:
-  explicit Evaluator(const Graph &graph) : graph(graph) {
+  Evaluator(const Graph &graph, Workspace &workspace)
+      : graph(graph), workspace(workspace), reachableEarly(findReachableEarly(workspace.program)) {
     for (Value id : graph.straightRun(Graph::entry)) {
       if (graph.is(id, Op::Store) ? takeStore(id) : graph.is(id, Op::Call) && takeCall(id))
         taken.insert(id);
@@ -67,26 +70,22 @@ private:
     auto *variable = graph.constant<GlobalVariable>(address.base);
     return variable && address.isExact && variable->hasUniqueInitializer() && !variable->isThreadLocal() &&
                    !variable->isConstant() && !variable->hasSection() && !variable->hasComdat() &&
+                   isUnseenSoFar(*variable) &&
                    graph.sizeOfObject(address.base).value_or(maxVariableBytes + 1) <= maxVariableBytes
                ? variable
                : nullptr;
   }
 
-  /// What the linker can write: a number, or the address of a symbol plus one.
-  bool isStatic(Value value) const {
-    if (graph.constant<llvm::ConstantData>(value))
-      return true;
-    auto *symbol = graph.constant(value) && graph.typeOf(value)->isPointerTy()
-                       ? graph.constant<llvm::GlobalValue>(graph.addressOf(value).base)
-                       : nullptr;
-    return symbol != nullptr && !symbol->isThreadLocal() && !symbol->hasDLLImportStorageClass();
+  bool isUnseenSoFar(const GlobalVariable &variable) const {
+    return workspace.analyses.dynamicallyInitialized.contains(&variable) ||
+           !reachableEarly.contains(workspace.program.symbolOf(&variable));
   }
 
   bool takeStore(Value store) {
     Value value = graph.operand(store, 0);
     Address address = graph.addressOf(graph.operand(store, 1));
     GlobalVariable *variable = variableAt(address);
-    if (!variable || !isStatic(value) ||
+    if (!variable || !graph.constant(value) || !isStaticData(*graph.constant(value), graph.context().module) ||
         scalarAt(graph.layout(), variable->getValueType(), address.offset) != graph.typeOf(value) ||
         !permit({graph, store}, "made {0} part of an initializer"))
       return false;
@@ -109,6 +108,8 @@ private:
   }
 
   const Graph &graph;
+  Workspace &workspace;
+  llvm::DenseSet<const Symbol *> reachableEarly;
 };
 
 class Dropper final : public Rewriter {
@@ -130,7 +131,7 @@ bool evaluate(Workspace &workspace, Symbol &constructor) {
   Program &program = workspace.program;
   if (!constructor.isOptimizable() || !constructor.global->hasLocalLinkage() || constructor.uses != 1)
     return false;
-  Evaluator evaluator(*constructor.graph);
+  Evaluator evaluator(*constructor.graph, workspace);
   for (auto &[variable, scalars] : evaluator.stored) {
     variable->setInitializer(overwrite(program.context.layout, variable->getInitializer(), 0, scalars));
     program.updateReferences(*program.symbolOf(variable));

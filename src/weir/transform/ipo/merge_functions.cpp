@@ -1,6 +1,7 @@
 // Functions that are equal but for a few constants share one new body, which takes those as further parameters.
 // Each keeps its own symbol, and so its address, as a call of that body. The inliner then takes these calls in.
 #include "weir/transform/inline/policy.h"
+#include "weir/transform/ipo/conventions.h"
 #include "weir/transform/ipo/offshoot.h"
 #include "weir/transform/ipo/pattern.h"
 #include "weir/transform/size.h"
@@ -94,8 +95,7 @@ bool canBecomeCall(const Symbol &lambda) {
   const llvm::Function &function = *lambda.function();
   return !function.isInterposable() && !function.hasAvailableExternallyLinkage() && !function.isVarArg() &&
          function.size() == 1 && mayDelegate(function) &&
-         llvm::none_of(ArrayRef({Attribute::NoMerge, Attribute::InAlloca, Attribute::Preallocated,
-                                 Attribute::SwiftError, Attribute::ReturnsTwice, Attribute::AllocKind}),
+         llvm::none_of(ArrayRef({Attribute::InAlloca, Attribute::Preallocated, Attribute::SwiftError}),
                        [&](Attribute::AttrKind kind) { return function.getAttributes().hasAttrSomewhere(kind); });
 }
 

@@ -27,16 +27,6 @@ Symbol &addOffshoot(Program &program, const llvm::Function &model, llvm::StringR
   return program.add(*function);
 }
 
-bool mayDelegate(const llvm::Function &function) {
-  return !function.hasSection() && !function.hasGC() && !function.hasFnAttribute(llvm::Attribute::Naked) &&
-         function.getCallingConv() == llvm::CallingConv::C &&
-         llvm::none_of(function.getAttributes().getFnAttrs(), [](llvm::Attribute each) {
-           llvm::StringRef name = each.isStringAttribute() ? each.getKindAsString() : "";
-           return name == "interrupt" || name == "signal" || name == "nooutline" || name.starts_with("cmse_") ||
-                  name.starts_with("aarch64_");
-         });
-}
-
 llvm::DILocation *nowhereIn(const llvm::Function &function) {
   llvm::DISubprogram *scope = function.getSubprogram();
   return scope ? llvm::DILocation::get(function.getContext(), 0, 0, scope) : nullptr;

@@ -11,10 +11,6 @@ namespace weir {
 Symbol &addOffshoot(Program &program, const llvm::Function &model, llvm::StringRef suffix, llvm::FunctionType *type,
                     llvm::AttributeList attributes);
 
-/// Whether code means the same in a function that this one calls. Not so if it is entered or left in a special way,
-/// as an interrupt handler is.
-bool mayDelegate(const llvm::Function &function);
-
 /// Line 0 of a function, if it has debug information.
 llvm::DILocation *nowhereIn(const llvm::Function &function);
 

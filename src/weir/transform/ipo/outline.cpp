@@ -5,6 +5,7 @@
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/inline/policy.h"
+#include "weir/transform/ipo/conventions.h"
 #include "weir/transform/ipo/offshoot.h"
 #include "weir/transform/ipo/pattern.h"
 
@@ -37,23 +38,10 @@ struct Class {
   int saving() const { return int(rows.size()) * (size - callSize) - size - frameSize; }
 };
 
-/// What is left of a function's attributes for a part of it: how to compile it, but nothing about what it does.
-llvm::AttributeSet settingsOf(const llvm::Function &host) {
-  llvm::AttributeMask claims;
-  for (Attribute::AttrKind kind :
-       {Attribute::Memory, Attribute::NoReturn, Attribute::WillReturn, Attribute::NoFree, Attribute::NoSync,
-        Attribute::NoRecurse, Attribute::NoUnwind, Attribute::AlwaysInline, Attribute::InlineHint, Attribute::NoInline,
-        Attribute::Cold, Attribute::Hot, Attribute::Speculatable, Attribute::AllocKind, Attribute::AllocSize,
-        Attribute::ReturnsTwice, Attribute::NoBuiltin})
-    claims.addAttribute(kind);
-  claims.addAttribute("alloc-family");
-  return host.getAttributes().getFnAttrs().removeAttributes(host.getContext(), claims);
-}
-
 class RowFinder {
 public:
-  RowFinder(Symbol &host, llvm::MapVector<uint64_t, Class> &classes)
-      : host(host), graph(*host.graph), classes(classes), lastUse(graph.size(), Graph::entry),
+  RowFinder(Symbol &host, const Recursion &recursion, llvm::MapVector<uint64_t, Class> &classes)
+      : host(host), graph(*host.graph), recursion(recursion), classes(classes), lastUse(graph.size(), Graph::entry),
         settings(settingsOf(graph.function())) {
     for (Value user : graph.all())
       if (!has(graph[user].op, trait::Label) && !graph.is(user, Op::Debug))
@@ -74,6 +62,8 @@ public:
       if (llvm::count_if(pattern.code, isOutput) > 1)
         continue;
       const Value *output = llvm::find_if(pattern.code, isOutput);
+      if (output != pattern.code.end() && !isPassable(graph.function(), graph.typeOf(*output)))
+        continue;
       // A row that makes no call yet costs its host the registers that one clobbers.
       auto inputs = int(pattern.inputs.size());
       Class fresh{int(pattern.size), 3 + inputs + (calls ? 1 : 3), calls ? 4 + 2 * inputs : 2};
@@ -100,7 +90,7 @@ public:
               ? !structure.contains(graph.targetOf(id))
               : (has(node.op, trait::End) && !(isInside && node.op == Op::Unreachable)) || node.op == Op::Invoke ||
                     node.op == Op::FrameJoin || (!isInside && has(node.op, trait::Label)) ||
-                    (node.op == Op::Call && CallView(graph, id).isLifetimeMarker()))
+                    (node.op == Op::Call && recursion.leadsBack(graph, id)))
         return {};
       if (isInside ? id.next() == structure.last : (node.effects & effect::Successor) != 0)
         return isInside && graph.operands(graph.joinOf(structure.first)).empty() ? Value() : id.next();
@@ -111,6 +101,7 @@ public:
 private:
   Symbol &host;
   const Graph &graph;
+  const Recursion &recursion;
   llvm::MapVector<uint64_t, Class> &classes;
   NodeMap<Value> lastUse;
   llvm::AttributeSet settings;
@@ -122,9 +113,9 @@ bool isHost(const Symbol &lambda) {
          !callsReturnsTwice(*lambda.graph);
 }
 
-void findRows(const Workspace &workspace, Symbol &host, llvm::MapVector<uint64_t, Class> &classes) {
+void findRows(Workspace &workspace, Symbol &host, llvm::MapVector<uint64_t, Class> &classes) {
   const Graph &graph = *host.graph;
-  RowFinder finder(host, classes);
+  RowFinder finder(host, workspace.recursion(), classes);
   std::optional<Frequencies> frequencies;
   if (!graph.function().hasMinSize() && workspace.level != Level::Oz)
     frequencies.emplace(graph);
@@ -186,13 +177,6 @@ public:
       : Rewriter(source, builder), replacements(replacements) {}
 
 private:
-  Node adapt(Value id) override {
-    Node node = source[id];
-    // Its address may now be passed on.
-    node.flags = node.op == Op::Slot ? 0 : node.flags;
-    return node;
-  }
-
   void visit(Value id) override {
     auto found = replacements.find(id);
     if (found == replacements.end())

@@ -34,7 +34,7 @@ private:
   void addOperand(Value user, unsigned position);
   uint64_t positionOf(Value id) const { return llvm::lower_bound(code, id) - code.begin(); }
 
-  bool hasHoles;
+  bool hasHoles, hasPassableInputs = true;
 };
 
 /// Of a node's metadata, what the nodes at the same place in equal patterns have too.

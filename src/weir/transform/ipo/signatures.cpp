@@ -4,6 +4,7 @@
 #include "weir/graph/effects.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/ipo/calls.h"
+#include "weir/transform/ipo/conventions.h"
 #include "weir/transform/passes.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -68,7 +69,7 @@ SmallVector<Loaded, 2> findLoads(const Graph &graph, Value parameter) {
     if (node.op == Op::Debug || llvm::none_of(graph.operands(user), isDerived) ||
         (node.op == Op::Gep && isDerived(user) && addressOf(user).isExact))
       continue;
-    if (node.op != Op::Load || !node.type->isSingleValueType() || node.type->isVectorTy() ||
+    if (node.op != Op::Load || !isPassable(graph.function(), node.type) ||
         (graph.states(user).guard && graph.states(user).guard != Graph::entry) ||
         (graph.states(user)[State::Memory] != Graph::entry && !graph.function().onlyReadsMemory()))
       return {};

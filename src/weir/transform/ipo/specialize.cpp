@@ -4,6 +4,7 @@
 #include "weir/graph/effects.h"
 #include "weir/transform/dry_run.h"
 #include "weir/transform/inline/policy.h"
+#include "weir/transform/ipo/conventions.h"
 #include "weir/transform/ipo/offshoot.h"
 
 #include <map>
@@ -78,13 +79,14 @@ private:
   /// The parameters that are called, chosen by or divided by.
   static SmallVector<bool, 8> findDecisive(const Symbol &lambda) {
     if (!lambda.isOptimizable() || lambda.global->isInterposable() || lambda.global->hasSection() ||
-        lambda.function()->size() > 1 || lambda.function()->isVarArg() || lambda.function()->hasGC())
+        lambda.function()->size() > 1 || lambda.function()->isVarArg() || lambda.function()->hasGC() ||
+        !hasOnlyKnownAttributes(lambda.function()->getAttributes()))
       return {};
     const Graph &graph = *lambda.graph;
     SmallVector<bool, 8> isDecisive(graph.function().arg_size(), false);
     for (Value id : graph.all()) {
       Op op = graph[id].op;
-      if (has(op, trait::Calls) && !isCopyable(graph, id))
+      if (!allows(graph, id, has(op, trait::Calls) ? may::Copy | may::Inline : may::Inline))
         return {};
       for (auto [position, operand] : llvm::enumerate(graph.operands(id)))
         if (graph.is(operand, Op::Parameter) &&

@@ -2,6 +2,7 @@
 
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
+#include "weir/graph/permissions.h"
 #include "weir/transform/size.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -19,8 +20,8 @@ std::optional<int> sizeIfCopyable(const Graph &graph, Value theta, int limit) {
     const Node &node = graph[id];
     size += int(sizeOf(graph, id));
     nodes += node.op == Op::Debug ? 0 : 1;
-    if (size > limit || nodes > limit * maxNodesPerInstruction || node.op == Op::IndirectBr || node.op == Op::CallBr ||
-        (node.op == Op::Theta && node.loop().isIrreducible) || !isCopyable(graph, id))
+    if (size > limit || nodes > limit * maxNodesPerInstruction || (node.op == Op::Theta && node.loop().isIrreducible) ||
+        !allows(graph, id, may::Copy))
       return std::nullopt;
   }
   return size;
@@ -47,11 +48,10 @@ std::array<llvm::MDNode *, 2> coldLoopHints(llvm::LLVMContext &context) {
 }
 
 bool hasHint(const LoopShape &loop) {
-  return loop.id != nullptr && llvm::any_of(llvm::drop_begin(loop.id->operands()), [&](const llvm::MDOperand &operand) {
-           auto *option = dyn_cast_if_present<llvm::MDTuple>(operand.get());
-           return option && option != llvm::findOptionMDForLoopID(loop.id, "llvm.loop.mustprogress") &&
-                  !llvm::is_contained(coldLoopHints(loop.id->getContext()), option);
-         });
+  return llvm::any_of(loop.options(), [&](llvm::MDNode *option) {
+    return option != llvm::findOptionMDForLoopID(loop.id, "llvm.loop.mustprogress") &&
+           !llvm::is_contained(coldLoopHints(loop.id->getContext()), option);
+  });
 }
 
 } // namespace weir

@@ -63,7 +63,7 @@ private:
     bool isPlainCall =
         node.op == Op::Call && !CallView(graph, id).intrinsic() && graph.constant<llvm::Function>(operands.back());
     if ((node.effects & ~effect::Guarded) != 0 || !(isPlainCall || has(node.op, trait::Binary | trait::Cast)) ||
-        !isMergeable(graph, id))
+        !allows(graph, id, may::Move | may::Merge | may::Vary))
       return false;
     if (result.twins.empty())
       result.position = llvm::find(operands, argument) - operands.begin();

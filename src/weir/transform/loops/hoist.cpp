@@ -30,7 +30,7 @@ public:
         thetas.pop_back();
       if (graph.is(node, Op::Theta))
         thetas.push_back(node);
-      else if (!thetas.empty() && isMovable(graph[node]))
+      else if (!thetas.empty() && isMovable(node))
         plan(node);
     }
   }
@@ -39,9 +39,10 @@ public:
   llvm::DenseMap<Value, SmallVector<Value, 4>> before;
 
 private:
-  static bool isMovable(const Node &node) {
-    return node.hasValue() && !node.type->isTokenTy() && !(node.effects & effect::Successor) &&
-           !has(node.op, trait::Output | trait::Gamma);
+  bool isMovable(Value id) const {
+    const Node &node = graph[id];
+    return node.hasValue() && !(node.effects & effect::Successor) && !has(node.op, trait::Output | trait::Gamma) &&
+           allows(graph, id, may::Move);
   }
 
   bool isDefinedOutside(Value value, Value theta) const {
@@ -57,7 +58,7 @@ private:
       return true;
     Access access = Access::of(graph, node);
     access.crossesIterations = true;
-    return llvm::any_of(inside, [&](Value writer) { return aliases->mayWrite(writer, access); });
+    return llvm::any_of(inside, [&](Value writer) { return aliases->mayClobber(writer, access); });
   }
 
   void plan(Value node) {

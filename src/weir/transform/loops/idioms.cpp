@@ -104,24 +104,28 @@ private:
     };
     if (!llvm::all_of(stretch.stores, movesAlike) || strideOf(graph, theta, graph.operand(load, 0)) != stretch.stride)
       return false;
+    auto holdsForAnyPair = [&](llvm::function_ref<bool(Value, const Access &)> test) {
+      return llvm::any_of(stretch.stores, [&](Value each) {
+        return llvm::any_of(stretch.stores, [&](Value other) { return test(each, everywhere(valueOf(other))); });
+      });
+    };
     stretch.kind = Intrinsic::memcpy;
-    if (llvm::none_of(stretch.stores, [&](Value each) {
-          return llvm::any_of(stretch.stores,
-                              [&](Value other) { return touches(each, valueOf(other), llvm::ModRefInfo::Mod); });
-        }))
+    if (!holdsForAnyPair([&](Value writer, const Access &loaded) { return aliases->mayWrite(writer, loaded); }))
+      return true;
+    stretch.kind = Intrinsic::memmove;
+    if (!holdsForAnyPair([&](Value writer, const Access &loaded) { return aliases->mayClobber(writer, loaded); }))
       return true;
     // Within one array, each load must be a whole stretch ahead of the stores.
-    stretch.kind = Intrinsic::memmove;
     return Access::of(graph, load).hasFormOf(Access::of(graph, store)) &&
            (offsetOf(load) - offsetOf(store)) / stretch.stride >= 1;
   }
 
-  /// Whether a node, in any iteration, may do something to what an access touches in any other.
-  bool touches(Value node, Value access, llvm::ModRefInfo wanted) const {
+  /// What a load or store touches in any iteration.
+  Access everywhere(Value access) const {
     Access bytes = Access::of(graph, access);
     bytes.bytes = Access::anywhere;
     bytes.crossesIterations = true;
-    return aliases->mayAccess(node, bytes, wanted);
+    return bytes;
   }
 
   bool isUndisturbed(const Stretch &stretch) const {
@@ -139,8 +143,8 @@ private:
       if (isOwn || isOwnLoad(id))
         continue;
       for (Value store : stretch.stores)
-        if (touches(id, store, llvm::ModRefInfo::ModRef) ||
-            (!stretch.byte && touches(id, valueOf(store), llvm::ModRefInfo::Mod)))
+        if (aliases->mayAccess(id, everywhere(store), llvm::ModRefInfo::ModRef) ||
+            (!stretch.byte && aliases->mayClobber(id, everywhere(valueOf(store)))))
           return false;
     }
     return true;

@@ -47,7 +47,7 @@ std::optional<Test> findTest(const Graph &graph, Value theta) {
   unsigned size = 0;
   for (Value node : run) {
     size += sizeOf(graph, node);
-    if (exceeds({graph, theta}, size, maxTestSize, "instructions in a loop's test") || !isCopyable(graph, node))
+    if (exceeds({graph, theta}, size, maxTestSize, "instructions in a loop's test") || !allows(graph, node, may::Copy))
       return std::nullopt;
   }
   SmallVector<Value, 2> arms = graph.arms(run.last);

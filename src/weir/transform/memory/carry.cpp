@@ -3,6 +3,7 @@
 // may run where none did, so it must be harmless: one is certain to run anyway, the object is private,
 // or a store before the loop covers it.
 #include "weir/analysis/guards.h"
+#include "weir/analysis/lifetimes.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
@@ -51,6 +52,24 @@ public:
   }
 
 private:
+  /// Whether some path from a node leaves the theta without running one of the sorted `members`.
+  bool mayLeaveBeforeMember(Value theta, Value from, ArrayRef<Value> members) const {
+    SmallVector<Value, 8> work{from};
+    llvm::SmallDenseSet<Value, 8> seen;
+    while (!work.empty()) {
+      Value start = work.pop_back_val();
+      if (!graph.region(theta).contains(start) || seen.size() > maxAccesses)
+        return true;
+      Value last = graph.straightRun(has(graph[start].op, trait::Label) ? start : graph.runOf(start)).last;
+      if (const Value *member = llvm::upper_bound(members, start); member != members.end() && *member < last)
+        continue;
+      for (Value next : graph.successors(last))
+        if (seen.insert(next).second)
+          work.push_back(next);
+    }
+    return false;
+  }
+
   void tryCell(Value theta, Value store, ArrayRef<Value> inside) {
     Cell cell{theta, store, Access::of(graph, store), graph[store].align(), graph[store].attachments};
     Access &access = cell.access;
@@ -76,15 +95,25 @@ private:
     }
     access.tags = cell.tags =
         graph.context().with(nullptr, llvm::LLVMContext::MD_tbaa, lookUp(cell.tags, llvm::LLVMContext::MD_tbaa));
+    auto interferes = [&](Value id) {
+      if (aliases->mayObserve(id, access) || aliases->mayClobber(id, access) ||
+          ((graph[id].effects & effect::MayNotReturn) && !isPrivate))
+        return true;
+      // A store of another type may be to the same place, and must not be undone.
+      return aliases->mayWrite(id, access) && mayLeaveBeforeMember(theta, id, members);
+    };
     for (Value id : inside)
-      if (!llvm::binary_search(members, id) && (aliases->mayAccess(id, access, llvm::ModRefInfo::ModRef) ||
-                                                ((graph[id].effects & effect::MayNotReturn) && !isPrivate)))
+      if (!llvm::binary_search(members, id) && interferes(id))
         return missed({graph, store}, "did not sink {0} out of its loop: something else there may see that memory");
     if (!isPrivate && !mustProgress(graph.function(), graph[theta].loop()))
       return;
-    bool isOwnSlot = isPrivate && graph.is(access.object, Op::Slot);
+    bool isOwnSlot =
+        isPrivate && graph.is(access.object, Op::Slot) && graph.analysis<Lifetimes>().isAlive(access.object, theta);
     if (!isCertain && !guards.isAccessibleAt(access, cell.align, /*writes=*/!isOwnSlot, theta))
       return missed({graph, store}, "did not sink {0} out of its loop: the loop may not reach it");
+    // If the loop never stores there, the memory may have another type.
+    if (!isCertain)
+      cell.tags = nullptr;
     SmallVector<Value, 4> exits;
     size_t size = 0;
     for (Value id : graph.region(theta)) {

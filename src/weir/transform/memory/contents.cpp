@@ -85,9 +85,10 @@ std::optional<Witness> ContentFinder::searchRun(Value point, const Access &acces
       return witness;
     // Reading what was freed is undefined, so a load cannot tell whether it was.
     auto onlyFrees = [&] {
-      return type && Allocation(graph, id).kind == Allocation::Kind::Free && !isSanitized(graph.function());
+      return Allocation(graph, id).kind == Allocation::Kind::Free &&
+             CallView(graph, id).memory().onlyAccessesInaccessibleOrArgMem() && !isSanitized(graph.function());
     };
-    if (--fuel < 0 || (aliases.mayWrite(id, access) && !onlyFrees()))
+    if (--fuel < 0 || (type ? aliases.mayClobber(id, access) && !onlyFrees() : aliases.mayWrite(id, access)))
       return std::nullopt;
   }
   // The address does not exist before its parts do.

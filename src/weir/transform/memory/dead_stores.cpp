@@ -90,7 +90,7 @@ private:
       bool isLocal = graph.is(access.object, Op::Slot);
       bool leaves = (graph[id].effects & effect::MayNotReturn) && !(isLocal && has(op, trait::Calls)) &&
                     !aliases.isPrivate(access.object, id);
-      if (has(op, trait::End) || leaves || aliases.mayRead(id, access))
+      if (has(op, trait::End) || leaves || aliases.mayObserve(id, access))
         return false;
       if (std::optional<Access> later = writtenBy(id))
         remaining &= ~covered(access, *later);

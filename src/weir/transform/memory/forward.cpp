@@ -60,10 +60,8 @@ private:
 
   bool permitsReplacing(Value load) const { return permit({graph, load}, "replaced {0} by what is known to be there"); }
 
-  void planFill(Value id, Access access, Value value) {
+  void planFill(Value id, const Access &access, Value value) {
     bool isClear = false;
-    // Without its type tag: the store may be what gives the bytes that type.
-    access.tags = nullptr;
     std::optional<Witness> witness =
         finder.mayHaveWitness(id, access) ? finder.searchRun(id, access, nullptr, isClear) : std::nullopt;
     Value byte = witness && witness->kind == Kind::Fill ? graph.operand(witness->node, 1) : Value();

@@ -13,22 +13,28 @@ namespace {
 using Set = PointsTo::Set;
 using Kind = Allocation::Kind;
 
-constexpr uint64_t maxSlotBytes = 256;
-/// What `malloc` and `new` promise on the targets with the strictest rule.
-constexpr uint64_t heapAlignment = 16;
+constexpr uint64_t maxSlotBytes = 256, maxFrameGrowth = 1024;
+/// A function that may recurse takes only a few words, and only if they will become values.
+constexpr uint64_t maxFrameGrowthInRecursion = 32;
+constexpr llvm::Align slotAlignment = llvm::Align::Constant<Allocation::maxAlignment>();
 
 class Planner {
 public:
-  Planner(const Graph &graph, TagRules &tags) : pointsTo(graph, tags), graph(graph), isLive(graph.size(), false) {
+  Planner(const Graph &graph, Workspace &workspace)
+      : pointsTo(graph, workspace.analyses.tags), graph(graph), isLive(graph.size(), false) {
     Set candidates = (PointsTo::bitOf(pointsTo.objects().size()) - 1) & ~pointsTo.escaped;
     if (candidates == 0)
       return;
     markLive();
     dead = candidates & ~observed;
-    for (auto [i, object] : llvm::enumerate(pointsTo.objects()))
-      if (Allocation allocation(graph, object);
-          allocation.bytes && *allocation.bytes <= maxSlotBytes && (allocation.isZeroed || allocation.isUninitialized))
+    for (auto [i, object] : llvm::enumerate(pointsTo.objects())) {
+
+      if (Allocation(graph, object).plainBytes.value_or(maxSlotBytes + 1) <= maxSlotBytes)
         stacked |= PointsTo::bitOf(i) & candidates & observed;
+    }
+    mayRecurse = stacked != 0 && workspace.recursion().of(graph.function()) != Recursion::Kind::None;
+    keepThoseThatMustStay();
+    limitFrameGrowth();
     keepThoseThatMustStay();
     // They go together, since a pointer may be in several.
     if ((dead | stacked) != 0 && !permitQuietly(graph, "dissolved the private objects of {0}"))
@@ -102,6 +108,33 @@ private:
     }
   }
 
+  void limitFrameGrowth() {
+    uint64_t room = mayRecurse ? maxFrameGrowthInRecursion : maxFrameGrowth;
+    for (auto [i, object] : llvm::enumerate(pointsTo.objects())) {
+      uint64_t bytes = stacked & PointsTo::bitOf(i) ? Allocation(graph, object).plainBytes.value_or(0) : 0;
+      if (bytes > room)
+        stacked &= ~PointsTo::bitOf(i);
+      else
+        room -= bytes;
+    }
+  }
+
+  /// The objects that a pointer may be in, unless an access through it is as good in a slot.
+  Set accessedBadly(Value pointer, llvm::MaybeAlign align) const {
+    bool staysInMemory = mayRecurse && !graph.addressOf(pointer).isExact;
+    return pointer.isNode() && (staysInMemory || align.valueOrOne() > slotAlignment) ? pointsTo[pointer] : 0;
+  }
+
+  /// The objects that are large enough to need more alignment. A program may have given `new` that.
+  Set mayBeOveraligned() const {
+    Set objects = 0;
+    for (auto [i, object] : llvm::enumerate(pointsTo.objects()))
+      if (Allocation allocation(graph, object);
+          allocation.isReplaceable && allocation.plainBytes.value_or(0) % (2 * Allocation::maxAlignment) == 0)
+        objects |= PointsTo::bitOf(i);
+    return objects;
+  }
+
   void keepThoseThatMustStay() {
     for (Set before = 0; before != stacked;) {
       before = stacked;
@@ -115,10 +148,11 @@ private:
   Set usedBadly(Value id) const {
     const Node &node = graph[id];
     Set bad = 0;
-    if (node.op == Op::Store) {
+    if (node.op == Op::Load || node.op == Op::Store) {
+      bad = accessedBadly(graph.operands(id).back(), node.align());
       // In memory, an address could outlive its iteration unseen.
-      if (Value value = graph.operand(id, 0); value.isNode())
-        bad = pointsTo[value];
+      if (Value value = graph.operand(id, 0); node.op == Op::Store && value.isNode())
+        bad |= pointsTo[value];
     } else if (node.op == Op::Port && graph.is(graph.runOf(id), Op::Theta)) {
       for (auto [i, object] : llvm::enumerate(pointsTo.objects()))
         if (graph.region(graph.runOf(id)).contains(object))
@@ -128,9 +162,15 @@ private:
       if (allocation.kind == Kind::Free && (pointsTo[allocation.released] & ~stacked) == 0)
         return 0;
       CallView call(graph, id);
-      if (node.isMustTail() || !(call.has(llvm::Attribute::NoFree) || call.memory().onlyReadsMemory()))
-        for (Value operand : call.arguments())
-          bad |= operand.isNode() ? pointsTo[operand] : 0;
+      bool isTransfer = call.isCopy() || call.isFill();
+      bool mayFree = node.isMustTail() || !(call.has(llvm::Attribute::NoFree) || call.memory().onlyReadsMemory());
+      for (auto [position, argument] : llvm::enumerate(call.arguments())) {
+        Set objects = argument.isNode() ? pointsTo[argument] : 0;
+        if (objects != 0 && isTransfer)
+          bad |= accessedBadly(argument, node.call().attributes.getParamAlignment(position));
+        else if (objects != 0)
+          bad |= mayFree || mayRecurse ? objects : objects & mayBeOveraligned();
+      }
     }
     return bad;
   }
@@ -139,6 +179,7 @@ private:
   NodeMap<bool> isLive;
   SmallVector<Value, 32> work;
   Set observed = 0;
+  bool mayRecurse = false;
 };
 
 class Dissolver final : public Rewriter {
@@ -160,6 +201,12 @@ private:
     // `tail` promises that the callee sees no slot.
     if (node.op == Op::Call && plan.stacked != 0 && node.tailKind() == llvm::CallInst::TCK_Tail)
       node.detail = llvm::CallInst::TCK_None;
+    // All iterations of a loop share a slot, so its accesses are no longer parallel.
+    auto isStacked = [&](Value operand) { return operand.isNode() && (plan.pointsTo[operand] & plan.stacked) != 0; };
+    if (node.attachments && llvm::any_of(source.operands(id), isStacked))
+      node.attachments = builder.context().filter(node.attachments, [](unsigned kind) {
+        return kind != llvm::LLVMContext::MD_access_group && kind != llvm::LLVMContext::MD_mem_parallel_loop_access;
+      });
     return node;
   }
 
@@ -171,13 +218,15 @@ private:
     if (result != site && !source.is(result, Op::Outcome) && allocates)
       return allocation.kind == Kind::Allocate ? Value() : builder.call(call, operands, unwind);
     if (allocates && isWithin(result, plan.dead | plan.stacked)) {
-      uint64_t bytes = isWithin(result, plan.stacked) ? *allocation.bytes : 0;
+      uint64_t bytes = isWithin(result, plan.stacked) ? *allocation.plainBytes : 0;
       Value slot = builder.slot(llvm::ArrayType::get(Type::getInt8Ty(context.llvm()), std::max<uint64_t>(bytes, 1)),
-                                llvm::Align(heapAlignment), call.type);
+                                slotAlignment, call.type);
       builder.location = call.location;
+      // Each instance starts without contents, and without a type.
+      if (bytes != 0)
+        builder.intrinsic(llvm::Intrinsic::lifetime_start, call.type, slot);
       if (allocation.isZeroed && bytes != 0)
-        builder.transfer(llvm::Intrinsic::memset, {slot, llvm::Align(heapAlignment)},
-                         {context.integer(APInt(8, 0)), {}},
+        builder.transfer(llvm::Intrinsic::memset, {slot, slotAlignment}, {context.integer(APInt(8, 0)), {}},
                          context.integer(source.layout().getIndexType(call.type), int64_t(bytes)));
       return slot;
     }
@@ -197,10 +246,15 @@ Progress dissolveObjects(Workspace &workspace, Symbol &lambda) {
     return graph.is(id, Op::Slot) || Allocation(graph, id).kind == Kind::Allocate ||
            Allocation(graph, id).kind == Kind::Reallocate;
   };
-  if (llvm::none_of(graph.all(), allocates) || callsReturnsTwice(graph) || isSanitized(graph.function()) ||
-      graph.layout().getAllocaAddrSpace() != 0)
+  // A slot could not stand for an object in another address space.
+  auto allocatesElsewhere = [&](Value id) {
+    Type *type = graph[id].type;
+    return type && type->isPointerTy() && type->getPointerAddressSpace() != 0 && allocates(id);
+  };
+  if (llvm::none_of(graph.all(), allocates) || llvm::any_of(graph.all(), allocatesElsewhere) ||
+      callsReturnsTwice(graph) || isSanitized(graph.function()) || graph.layout().getAllocaAddrSpace() != 0)
     return Progress::None;
-  Planner plan(graph, workspace.analyses.tags);
+  Planner plan(graph, workspace);
   if ((plan.dead | plan.stacked) == 0)
     return Progress::None;
   Builder builder(graph, workspace.analyses);

@@ -1,6 +1,7 @@
 // A slot whose every write puts the same constants in the same places becomes a constant global. The order
 // does not matter: a read before the write was undefined, and may as well see the constant.
 #include "weir/graph/call.h"
+#include "weir/graph/constants.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
@@ -22,9 +23,10 @@ struct Table {
 
 class Collector {
 public:
-  explicit Collector(const Graph &graph) : graph(graph), uses(graph) {
+  explicit Collector(const Graph &graph) : graph(graph), uses(graph.analysis<PointerUses>()) {
     for (Value slot : graph.slots())
-      if (!uses[slot].isCaptured() && graph.sizeOfObject(slot).value_or(maxTableBytes + 1) <= maxTableBytes)
+      if (!uses[slot].isCaptured() && graph[slot].type->getPointerAddressSpace() == 0 &&
+          graph.sizeOfObject(slot).value_or(maxTableBytes + 1) <= maxTableBytes)
         tables[slot];
     if (tables.empty())
       return;
@@ -72,8 +74,8 @@ private:
   bool write(Value id, const Access &access, llvm::Constant *value, Value slot, Table &table) const {
     if (!value || !access.isSized() || access.base != slot || access.index || access.offset < 0 ||
         std::cmp_greater(access.end(), *graph.sizeOfObject(slot)) ||
-        graph.layout().getTypeAllocSize(value->getType()) != access.bytes || value->isThreadDependent() ||
-        value->isDLLImportDependent())
+        graph.layout().getTypeAllocSize(value->getType()) != access.bytes ||
+        !isStaticData(*value, graph.context().module))
       return false;
     table.writers.push_back(id);
     auto [part, isNew] = table.parts.try_emplace(access.offset, value);
@@ -83,7 +85,7 @@ private:
   }
 
   const Graph &graph;
-  PointerUses uses;
+  const PointerUses &uses;
 };
 
 llvm::GlobalVariable *makeGlobal(const Graph &graph, Value slot, const Table &table) {
@@ -127,7 +129,7 @@ private:
 
 Progress makeTables(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (graph.slots().empty() || isSanitized(graph.function()))
+  if (graph.slots().empty() || isSanitized(graph.function()) || graph.layout().getDefaultGlobalsAddressSpace() != 0)
     return Progress::None;
   Collector collector(graph);
   if (collector.tables.empty())

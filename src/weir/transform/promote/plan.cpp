@@ -45,6 +45,7 @@ private:
     uint64_t begin, end;
     Type *type; ///< Null for a copy or a fill.
     bool reads, writes;
+    bool isCopiedInto = false;
     uint32_t rank = 0; ///< Breaks ties in sorting.
   };
   struct Slot {
@@ -101,7 +102,8 @@ private:
         uint64_t(at.offset) > slot.size - *bytes)
       slot.isIndexed = true;
     else
-      slot.slices.push_back({uint64_t(at.offset), at.offset + *bytes, type, !writes, writes});
+      slot.slices.push_back({uint64_t(at.offset), at.offset + *bytes, type, !writes, writes,
+                             writes && !type && CallView(graph, node).isCopy()});
   }
 
   void visit(Value id) {
@@ -182,6 +184,7 @@ private:
       if (twin != sameRange.end() && twin->begin == slice.begin && twin->end == slice.end) {
         twin->reads |= slice.reads;
         twin->writes |= slice.writes;
+        twin->isCopiedInto |= slice.isCopiedInto;
       } else {
         slot.slices[kept++] = slice;
       }
@@ -226,10 +229,20 @@ private:
                : nullptr;
   }
 
+  uint64_t laneBits(Type *type) const {
+    return graph.layout().getTypeSizeInBits(type->getScalarType()).getKnownMinValue();
+  }
+
+  /// Of two types for the same bytes, the one with narrower lanes keeps poison apart best.
+  bool suitsBetter(Type *type, Type *other) const {
+    return laneBits(type) != laneBits(other) ? laneBits(type) < laneBits(other) : other->isIntegerTy();
+  }
+
   /// Decides a piece's fate from the slices that overlap it. Returns false if no type suits them all.
   bool decide(Piece &piece, const Slot &slot, Type *declared) const {
     bool isRead = false, isWritten = false, isTyped = false, allConvert = true, allAlike = true;
-    uint64_t bytes = piece.end - piece.begin;
+    bool isCopiedInto = false;
+    uint64_t bytes = piece.end - piece.begin, narrowestRead = 8 * bytes;
     for (const Slice &slice : slot.slices) {
       if (slice.end <= piece.begin || slice.begin >= piece.end)
         continue;
@@ -238,13 +251,17 @@ private:
       bool isWhole = slice.begin == piece.begin && slice.end == piece.end;
       if (!slice.type) {
         allAlike &= slice.begin <= piece.begin && slice.end >= piece.end && !slice.writes;
+        isCopiedInto |= slice.isCopiedInto;
         continue;
       }
       isTyped = true;
       allConvert &= convertsToInteger(graph.layout(), slice.type);
       allAlike &= isWhole && (!piece.type || piece.type == slice.type);
-      if (isWhole && (!piece.type || piece.type->isIntegerTy() || slice.type->isVectorTy()))
+      if (isWhole && (!piece.type || suitsBetter(slice.type, piece.type)))
         piece.type = slice.type;
+      if (slice.reads)
+        narrowestRead = std::min({narrowestRead, laneBits(slice.type),
+                                  8 * (std::min(slice.end, piece.end) - std::max(slice.begin, piece.begin))});
     }
     piece.fate = Piece::Fate::Value;
     piece.type = isTyped ? piece.type : declaredAt(declared, piece.begin, bytes);
@@ -254,7 +271,11 @@ private:
       piece.fate = Piece::Fate::Memory;
     else if (!piece.type && bytes <= maxIntegerBytes)
       piece.type = Type::getIntNTy(graph.context().llvm(), bytes * 8);
-    return piece.fate != Piece::Fate::Value || (piece.type != nullptr && (allConvert || allAlike));
+    if (piece.fate != Piece::Fate::Value)
+      return true;
+    // A copy would load whole lanes, and one poisonous byte would spoil what a narrower read wants.
+    return piece.type != nullptr &&
+           (allAlike || (allConvert && !(isCopiedInto && narrowestRead < laneBits(piece.type))));
   }
 
   bool cut(const Slot &slot, Type *declared, SmallVectorImpl<Piece> &pieces) const {

@@ -121,9 +121,9 @@ private:
       return extractBytes(builder, read(*home), begin - home->begin, type);
     Value whole = builder.context().zero(type);
     for (uint64_t from = begin; from < end; from = home++->end)
-      whole = insertBytes(
-          builder, whole, from - begin,
-          extractBytes(builder, read(*home), from - home->begin, integerOf(std::min(end, home->end) - from)));
+      whole =
+          joinBytes(builder, whole, from - begin,
+                    extractBytes(builder, read(*home), from - home->begin, integerOf(std::min(end, home->end) - from)));
     return whole;
   }
 

@@ -1,6 +1,7 @@
 // Gives `promote` the slots whose accesses choose among a few places: through a pointer that ports and
 // selects carry, or through an index into a small array. The choice becomes an integer, and the access
-// one for each place: selects if all places are in slots, else arms, of which the last uses the pointer.
+// one for each place. A load selects if all places are in slots. Any other access gets an arm for each, so
+// that no store is invented, and a last one that uses the pointer if that may be elsewhere.
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/builder/rewriter.h"
@@ -161,16 +162,17 @@ private:
       tags[id] = tag;
       return define(id, builder.select(map(in[0]), foreignPart(*web, in[1]), foreignPart(*web, in[2])));
     }
-    // A store goes to each of the places, which must therefore all be alive.
-    if (source.is(id, Op::Call) && CallView(source, id).isLifetimeMarker())
-      if (const Web *web = plan.webOf(in[0]); web && !web->hasForeign && web->places.size() > 1)
-        return;
+
     Address address = source.is(id, Op::Load) || source.is(id, Op::Store) ? source.addressOf(in.back()) : Address();
     const Web *web = address.base ? plan.webOf(address.base) : nullptr;
     if (!web || (source.is(address.base, Op::Slot) && address.isExact))
       return Rewriter::visit(id);
     SmallVector<Place, 4> places = address.isExact ? placesOf(*web, address, id) : elementsOf(id);
-    address.isExact && web->hasForeign ? branchAmong(id, places) : selectAmong(id, places);
+    bool mayBeElsewhere = address.isExact && web->hasForeign;
+    if (source.is(id, Op::Load) && !mayBeElsewhere)
+      selectAmong(id, places);
+    else
+      branchAmong(id, places, mayBeElsewhere);
   }
 
   SmallVector<Place, 4> placesOf(const Web &web, const Address &address, Value access) {
@@ -199,25 +201,15 @@ private:
     return places;
   }
 
-  Type *accessedBy(Value id) const {
-    return source.is(id, Op::Load) ? source[id].type : source.typeOf(source.operand(id, 0));
+  void selectAmong(Value load, ArrayRef<Place> places) {
+    Value result = builder.context().poison(source[load].type);
+    for (auto [condition, pointer] : llvm::reverse(places))
+      result = builder.select(condition, builder.load(source[load].type, pointer, llvm::Align()), result);
+    define(load, result);
   }
 
-  void selectAmong(Value id, ArrayRef<Place> places) {
-    Value result = builder.context().poison(accessedBy(id));
-    for (auto [condition, pointer] : llvm::reverse(places)) {
-      Value held = builder.load(accessedBy(id), pointer, llvm::Align());
-      if (source.is(id, Op::Load))
-        result = builder.select(condition, held, result);
-      else
-        builder.store(places.size() == 1 ? map(source.operand(id, 0))
-                                         : builder.select(condition, map(source.operand(id, 0)), held),
-                      pointer, llvm::Align());
-    }
-    define(id, result);
-  }
-
-  void branchAmong(Value id, ArrayRef<Place> places) {
+  void branchAmong(Value id, ArrayRef<Place> places, bool mayBeElsewhere) {
+    Value otherwise = mayBeElsewhere || places.empty() ? Value() : places.consume_back().pointer;
     Label done = builder.addLabel();
     SmallVector<Value, 1> result;
     auto accessAt = [&](Value pointer) {
@@ -235,7 +227,7 @@ private:
         break;
     }
     if (builder.isReachable())
-      accessAt({});
+      accessAt(otherwise);
     builder.enter(done, result);
     define(id, result.empty() ? Value() : result[0]);
   }
