@@ -34,8 +34,11 @@ static constexpr float maxShare = 12;
 static constexpr float maxMovedSize = 3000, maxMovedSharedSize = 200;
 /// A caller with this many nodes takes no more.
 static constexpr uint32_t maxCallerNodes = 200'000;
-/// Each activation of a recursive caller pays for the callee's slots, also those that never reach the call.
-static constexpr uint64_t maxFrameBytesInCycle = 64, maxFrameBytesIfRecursionIsPossible = 256;
+/// A callee's slots take stack during all other calls of its caller too, and in each activation of a recursive one.
+static constexpr uint64_t maxFrameBytes = 1024, maxFrameBytesIfRecursionIsPossible = 256, maxFrameBytesInCycle = 64;
+/// So do the registers that it saves and spills, unless the caller is so large that it saves them anyway.
+static constexpr float maxGrowthInCycle = 25;
+static constexpr uint32_t smallCaller = 300;
 
 /// The one type that all of a function's landing pads and resumes must have; null if it has none.
 static Type *exceptionTypeOf(const Graph &graph) {
@@ -65,6 +68,7 @@ InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
     CallView call(graph, id);
     Intrinsic::ID intrinsic = call.intrinsic();
     summary.isAdvisable &= !call.has(Attribute::NoDuplicate);
+    summary.makesCalls |= !intrinsic;
     auto isScalar = [](Type *type) { return !type->isVectorTy() && !type->isAggregateType(); };
     summary.passesVectors |= !intrinsic && !(isScalar(node.type) && llvm::all_of(call.arguments(), [&](Value argument) {
                                                return isScalar(graph.typeOf(argument));
@@ -189,9 +193,14 @@ static bool growsAtMost(const Graph &callee, const CallSite &site, int limit) {
 bool InlinePolicy::suitsStack(const llvm::Function &caller, uint64_t frameBytes) const {
   if (frameBytes <= maxFrameBytesInCycle)
     return true;
-  Recursion::Kind kind = workspace.recursion().of(caller);
-  return kind == Recursion::Kind::None ||
-         (kind == Recursion::Kind::Possible && frameBytes <= maxFrameBytesIfRecursionIsPossible);
+  switch (workspace.recursion().of(caller)) {
+  case Recursion::Kind::None:
+    return frameBytes <= maxFrameBytes;
+  case Recursion::Kind::Possible:
+    return frameBytes <= maxFrameBytesIfRecursionIsPossible;
+  case Recursion::Kind::Direct:
+    return false;
+  }
 }
 
 /// Also notes the callee's type as the caller's, if that has none yet.
@@ -214,9 +223,13 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, Choice &choice, Summary &s
   if (summary.frameBytes > caller.getFnAttributeAsParsedInteger("inline-max-stacksize", UINT64_MAX))
     return refuse(site, "did not inline {0}: its frame is larger than -finline-max-stacksize allows");
   if (!suitsStack(caller, summary.frameBytes))
-    return refuse(site, "did not inline {0}: its frame is too large for a caller that may be recursive");
+    return refuse(site, "did not inline {0}: its frame would take too much stack");
 
-  float forSpeed = growthForSpeed(site, callee, summary), growth = forSpeed;
+  float forSpeed = growthForSpeed(site, callee, summary);
+  if (forSpeed > maxGrowthInCycle && (summary.makesCalls || callee.graph->hasLoops()) &&
+      site.callerSize < smallCaller && workspace.recursion().of(caller) == Recursion::Kind::Direct)
+    forSpeed = maxGrowthInCycle;
+  float growth = forSpeed;
   // Once all its calls are inlined the callee goes, so each may count its share of that.
   if (function.isDiscardableIfUnused() && !function.hasAvailableExternallyLinkage() && !site.isCopy) {
     auto uses = float(std::max(callee.uses, 1U));

@@ -42,6 +42,7 @@ private:
   struct Summary {
     bool isPossible = true; ///< Its body means the same anywhere.
     bool isAdvisable = true;
+    bool makesCalls = false;
     bool passesVectors = false; ///< To or from its callees, perhaps in a struct.
     uint32_t size = 0;
     uint32_t vectorShare = 0; ///< In percent of its size.

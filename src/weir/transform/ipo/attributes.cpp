@@ -3,6 +3,7 @@
 #include "weir/analysis/pointers.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
+#include "weir/transform/inline/heat.h"
 #include "weir/transform/passes.h"
 
 #include <llvm/Transforms/Utils/BuildLibCalls.h>
@@ -145,6 +146,36 @@ bool isKnowable(const Symbol *lambda) {
          !lambda->function()->hasFnAttribute(Attribute::Naked);
 }
 
+/// Pointers that the members only pass to each other are not captured. That is assumed of all, and then taken back.
+void inferCapturesInCycle(ArrayRef<Symbol *> members) {
+  constexpr unsigned maxRounds = 4;
+  struct Assumption {
+    const Graph *graph;
+    Value parameter;
+    llvm::Argument *argument;
+  };
+  SmallVector<Assumption, 8> assumed;
+  for (const Symbol *member : members)
+    for (auto [parameter, argument] : llvm::zip(member->graph->outputs(Graph::entry), member->function()->args()))
+      if (argument.getType()->isPointerTy() && !argument.hasAttribute(Attribute::Captures) &&
+          !argument.hasPassPointeeByValueCopyAttr()) {
+        argument.addAttr(Attribute::getWithCaptureInfo(argument.getContext(), llvm::CaptureInfo::none()));
+        assumed.push_back({&*member->graph, parameter, &argument});
+      }
+  for (size_t round = 0, before = 0; before != assumed.size(); ++round) {
+    before = assumed.size();
+    // Not the graphs' own analyses, which would keep what is only assumed.
+    llvm::DenseMap<const Graph *, PointerUses> uses;
+    llvm::erase_if(assumed, [&](const Assumption &each) {
+      bool fails =
+          round == maxRounds || uses.try_emplace(each.graph, *each.graph).first->second[each.parameter].isCaptured();
+      if (fails)
+        each.argument->removeAttr(Attribute::Captures);
+      return fails;
+    });
+  }
+}
+
 } // namespace
 
 void inferAttributes(Workspace &workspace, const Group &group) {
@@ -156,6 +187,8 @@ void inferAttributes(Workspace &workspace, const Group &group) {
   for (Symbol *member : members)
     functions.insert(member->global);
 
+  if (group.isRecursive && members.size() <= Heat::maxSmallGroup)
+    inferCapturesInCycle(members);
   Behaviour behaviour;
   SmallVector<llvm::AttributeList, 4> lists;
   for (Symbol *member : members)
