@@ -154,5 +154,54 @@ TEST_F(VerifyTest, GuardOfAFinishedArm) {
   expectBroken("guard", the(Op::URem));
 }
 
+constexpr const char *textWithSpecialValues = R"(
+  declare void @g(ptr swifterror)
+  define void @f(i1 %c, ptr swifterror %error, ptr %p) personality ptr null {
+  entry:
+    %slot = alloca i32
+    %chosen = select i1 %c, ptr %slot, ptr %p
+    call void @llvm.lifetime.start.p0(ptr %slot)
+    invoke void @g(ptr swifterror %error) to label %done unwind label %pad
+  pad:
+    %exception = landingpad i32 cleanup
+    resume i32 %exception
+  done:
+    ret void
+  })";
+
+struct VerifyLawsTest : ModuleTest {
+  VerifyLawsTest() : ModuleTest(textWithSpecialValues) { lift(program, {}); }
+
+  Symbol &lambda() { return *program.symbolOf(module->getFunction("f")); }
+  Value the(Op op) { return only(*lambda().graph, op); }
+  void setOperand(Op user, Value value) { const_cast<Value &>(lambda().graph->operands(the(user))[0]) = value; }
+  bool breaks(const std::string &rule) { return faultOf(*lambda().graph).starts_with("rule '" + rule + "'"); }
+
+  Program program{*module};
+};
+
+TEST_F(VerifyLawsTest, AcceptsWhatWasLifted) { EXPECT_EQ(faultOf(*lambda().graph), ""); }
+
+TEST_F(VerifyLawsTest, SwiftErrorThroughASelect) {
+  setOperand(Op::Invoke, the(Op::Select));
+  EXPECT_TRUE(breaks("permissions"));
+}
+
+TEST_F(VerifyLawsTest, MarkerOfAParameter) {
+  setOperand(Op::Call, lambda().graph->outputs(Graph::entry)[2]);
+  EXPECT_TRUE(breaks("lifetime"));
+}
+
+TEST_F(VerifyLawsTest, ResumeOfAnotherType) {
+  setOperand(Op::Resume, the(Op::Slot));
+  EXPECT_TRUE(breaks("exceptions"));
+}
+
+TEST_F(VerifyLawsTest, StaleReferences) {
+  EXPECT_EQ(llvm::toString(verifyReferences(program, lambda())), "");
+  lambda().references.clear();
+  EXPECT_TRUE(llvm::toString(verifyReferences(program, lambda())).starts_with("rule 'references'"));
+}
+
 } // namespace
 } // namespace weir

@@ -73,6 +73,10 @@ void Facts::assume(Value condition, bool holds, unsigned depth) {
   ArrayRef<Value> in = draft.operands(condition);
   if (node.op == Op::ICmp) {
     relate(in[0], holds ? node.predicate() : CmpInst::getInversePredicate(node.predicate()), in[1]);
+  } else if (node.op == Op::Freeze) {
+    // If it is frozen because it is undefined, so is the one value that it speaks of.
+    if (draft.is(in[0], Op::ICmp) && draft[in[0]].flags == 0 && draft.integer(draft.operand(in[0], 1)))
+      assume(in[0], holds, depth + 1);
   } else if (node.op == (holds ? Op::And : Op::Or)) {
     assume(in[0], holds, depth + 1);
     assume(in[1], holds, depth + 1);

@@ -5,6 +5,7 @@
 #include "weir/transform/ipo/calls.h"
 #include "weir/transform/ipo/offshoot.h"
 #include "weir/transform/passes.h"
+#include "weir/transform/seo/optimist.h"
 
 namespace weir {
 namespace {
@@ -71,22 +72,35 @@ private:
   Agreement &agreement;
 };
 
-/// The one constant that all returns give; or, if `isGuess`, the first that any may.
-Value constantResult(const Graph &graph, bool isGuess) {
+/// The one constant that all returns give.
+Value constantResult(const Graph &graph) {
   Value only;
   for (Value id : graph.all()) {
     if (!graph.is(id, Op::Return) || graph.operands(id).empty())
       continue;
     Value value = graph.operand(id, 0);
-    if (isGuess && graph.is(value, Op::Port))
-      value = *llvm::max_element(graph.operands(value));
-    if (isGuess && graph.constant<llvm::ConstantData>(value))
-      return value;
-    if (!isGuess && (!graph.constant<llvm::ConstantData>(value) || (only && only != value)))
+    if (!graph.constant<llvm::ConstantData>(value) || (only && only != value))
       return {};
-    only = isGuess ? only : value;
+    only = value;
   }
   return only;
+}
+
+/// The nearest constant that flows into a return, through ports and accumulations.
+Value guessResult(const Graph &graph) {
+  constexpr size_t maxValues = 16;
+  SmallVector<Value, maxValues> values;
+  for (Value id : graph.all())
+    if (graph.is(id, Op::Return))
+      llvm::append_range(values, graph.operands(id));
+  for (size_t i = 0; i < std::min(values.size(), maxValues); ++i) {
+    Value value = values[i];
+    if (graph.constant<llvm::ConstantData>(value))
+      return value;
+    if (graph.is(value, Op::Port) || (value.isNode() && has(graph[value].op, trait::Associates)))
+      llvm::append_range(values, graph.operands(value));
+  }
+  return {};
 }
 
 } // namespace
@@ -140,14 +154,13 @@ void propagateResults(Workspace &workspace, const Group &group) {
         !permitQuietly(*lambda->graph, "sought a constant result of {0}"))
       continue;
     const Graph &graph = *lambda->graph;
-    if (Value result = constantResult(graph, /*isGuess=*/false)) {
+    if (Value result = constantResult(graph)) {
       results[lambda->function()] = result;
-    } else if (Value guess =
-                   llvm::is_contained(lambda->references, lambda) ? constantResult(graph, /*isGuess=*/true) : Value()) {
+    } else if (Value guess = llvm::is_contained(lambda->references, lambda) ? guessResult(graph) : Value()) {
       results[lambda->function()] = guess;
       Builder builder(graph, workspace.analyses);
-      Graph assumed = Rewriter(graph, builder).rewrite();
-      if (constantResult(assumed, /*isGuess=*/false) != guess) {
+      Graph assumed = Optimist(graph, builder).rewrite();
+      if (constantResult(assumed) != guess) {
         results.erase(lambda->function());
         continue;
       }
