@@ -51,14 +51,14 @@ class Tools:
 
 
 def crash_of(result: Run) -> Fault | None:
-    """Describes a crash without the names and numbers that differ from one input to the next."""
+    """Describes a crash without the names, numbers and places that differ from one input to the next."""
     if result.status == 0:
         return None
     if result.status == -signal.SIGKILL:
         return Fault("crash", "does not end")
     found = re.findall(r"error: .*|LLVM ERROR: .*|Assertion .*|Running Weir's pass '[^']*'", result.stderr)
     frames = re.findall(r"/src/weir/(\S+\.cpp)", result.stderr)
-    text = "; ".join([*(found[:2] or [SIGNALLED]), *frames[:1]])
+    text = re.sub(r", \S+:\d+.*", "", "; ".join([*(found[:2] or [SIGNALLED]), *frames[:1]]))
     return Fault("crash", re.sub(r"[%@][\w.]+|(?<=function )'[^']*'|'/[^']*'|0x\w+|\d+", "_", text)[:160])
 
 
