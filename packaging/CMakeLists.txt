@@ -14,6 +14,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/WeirConfig.cmake ${CMAKE_CURRENT_BINAR
         DESTINATION lib/cmake/Weir)
 install(EXPORT WeirTargets NAMESPACE Weir:: DESTINATION lib/cmake/Weir)
 install(DIRECTORY ../src/weir DESTINATION include FILES_MATCHING PATTERN *.h PATTERN *.def PATTERN page EXCLUDE)
+file(CREATE_LINK ../builder ${CMAKE_CURRENT_BINARY_DIR}/builder SYMBOLIC)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/builder DESTINATION include/weir/transform)
 
 # CMake reads "weir-" as a toolchain's prefix, and looks for the tools that know LLVM's formats under it.
 foreach(tool llvm-ar llvm-nm llvm-ranlib clang-scan-deps)

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,7 +57,12 @@ TARGET_RUNS = [
     (BIG_ENDIAN, "missed", "-O3"),
 ]
 SHAPE_SIZE = 40
-RANDOM_SEEDS = {"ir": range(10), "c": range(5), "cxx": range(5), "stress": range(20)}
+RANDOM_SEEDS: dict[str, Sequence[int]] = {
+    "ir": range(10), "c": range(5), "cxx": range(5), "stress": range(20),
+    # Each of these makes a program that breaks with another law.
+    "link": [0, 2, 7, 10, 11, 12, 19, 20, 23, 24, 25, 26, 27, 54, 180, 283],
+    "exotic": [*range(17), 21, 23, 31, 63, 70, 93, 100, 182, 203, 387, 399],
+}
 
 # A suite yields a title and the counts of outcomes for each of its runs.
 Runs = Iterator[tuple[str, Counter[str]]]

@@ -154,7 +154,10 @@ Error printGraphs(llvm::raw_ostream &out, weir::Program &program, Format format,
     weir::print(out, program);
   } else {
     for (const weir::Graph *graph : graphs)
-      format == Format::Dot ? weir::printDot(out, *graph) : weir::print(out, *graph);
+      if (format == Format::Dot)
+        weir::printDot(out, *graph);
+      else
+        weir::print(out, *graph);
   }
   return Error::success();
 }

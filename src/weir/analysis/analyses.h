@@ -1,13 +1,11 @@
 #pragma once
 
-#include "weir/analysis/cells.h"
 #include "weir/analysis/globals.h"
 #include "weir/analysis/start_up.h"
 #include "weir/analysis/tags.h"
+#include "weir/graph/graph.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
-
-#include <map>
 
 namespace weir {
 
@@ -21,8 +19,7 @@ struct Analyses {
   bool isThorough;
   TagRules tags;
   GlobalFacts globals;
-  /// All values that a private variable ever holds, where that is less than its type allows.
-  std::map<const llvm::GlobalVariable *, Cell> cells;
+
   /// The constant that a function always returns.
   llvm::DenseMap<const llvm::Function *, Value> results;
   llvm::DenseSet<const llvm::GlobalVariable *> dynamicallyInitialized;

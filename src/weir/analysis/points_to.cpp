@@ -131,12 +131,12 @@ void PointsTo::visitCall(Value id) {
   if (call.isCopy() || call.isFill())
     return putInto((*this)[in[0]], call.isCopy() ? contentsOf((*this)[in[1]]) : external);
   Allocation allocation(graph, id);
-  Value result = graph.is(id, Op::Call) ? id : id.next().next();
+  Value result = graph.resultOf(id);
   if (allocation.kind == Allocation::Kind::Reallocate && graph.is(id, Op::Call))
     return putInto(sets[result], contentsOf((*this)[allocation.released]));
   if (allocation.kind == Allocation::Kind::Free)
     return;
-  if (allocation.kind == Allocation::Kind::Allocate && !allocation.isUninitialized && !allocation.isZeroed)
+  if (result && allocation.kind == Allocation::Kind::Allocate && !allocation.isUninitialized && !allocation.isZeroed)
     putInto(sets[result], external);
   for (auto [i, operand] : llvm::enumerate(in)) {
     Set objects = operand.isNode() ? sets[operand] : 0;

@@ -142,14 +142,6 @@ bool mustProgress(const llvm::Function &function, const LoopShape &loop) {
          (loop.id != nullptr && llvm::findOptionMDForLoopID(loop.id, "llvm.loop.mustprogress") != nullptr);
 }
 
-bool callsReturnsTwice(const NodeTable &table) {
-  for (Value node : table.all())
-    if (has(table[node].op, trait::Calls) && (table[node].effects & effect::Frame) &&
-        CallView(table, node).returnsTwice())
-      return true;
-  return false;
-}
-
 GuardKind guardKindOf(const NodeTable &table, Value id) {
   using enum GuardKind::Claim;
   const Node &node = table[id];

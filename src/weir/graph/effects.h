@@ -20,9 +20,6 @@ bool impliesUndefinedBehaviour(unsigned metadataKind);
 /// Whether a theta may be assumed to end, or to have an effect.
 bool mustProgress(const llvm::Function &function, const LoopShape &loop);
 
-/// The second return of `setjmp` is an edge that no graph has: nothing may move in such a function.
-bool callsReturnsTwice(const NodeTable &table);
-
 /// What a guard says is known from its control token on.
 struct GuardKind {
   enum class Claim : uint8_t { None, Readable, Writable, DivisionDefined, SelectorDefined, Callable };

@@ -17,7 +17,7 @@
 // on each path, one successor. A gamma or theta takes the states that its regions take, and its join
 // yields those that they succeed. A guard names a control token: a label or a node that may not return.
 //
-// A graph never changes. A pass reads one and writes a Draft, which is sealed into the next.
+// A graph never changes. A pass reads one, and either edits it or writes a Draft, which is sealed into the next.
 #pragma once
 
 #include "weir/graph/cache.h"
@@ -53,7 +53,38 @@ class Graph : public NodeTable {
 public:
   static constexpr Value entry = Value::node(0);
 
-  const StateEdges &states(Value node) const { return edges[node.index()]; }
+  /// Most graphs are only copied, so these edges are threaded when first asked for.
+  const StateEdges &states(Value node) const {
+    if (edges.empty())
+      threadStates();
+    return edges[node.index()];
+  }
+
+  /// The nodes of a range without debug records, which must never change a decision.
+  auto code(NodeRange range) const {
+    return llvm::make_filter_range(range, [this](Value id) { return (*this)[id].op != Op::Debug; });
+  }
+  auto code() const { return code(all()); }
+
+  /// The first node from one on that is no debug record.
+  Value skipRecords(Value node) const {
+    while (is(node, Op::Debug))
+      node = node.next();
+    return node;
+  }
+
+  /// Calls `visit(user, position, operand)` for each use of a value. Labels and debug records have none.
+  template <typename Visit> void forEachUse(Visit visit) const {
+    for (Value user : code())
+      if (!has((*this)[user].op, trait::Label))
+        for (auto [position, operand] : llvm::enumerate(operands(user)))
+          visit(user, unsigned(position), operand);
+  }
+
+  /// Where a user needs one of its operands: for a port, at the exit that passes it.
+  Value placeOfUse(Value user, unsigned position) const {
+    return is(user, Op::Port) ? operand(runOf(user), position) : user;
+  }
 
   /// The label of the region that holds a node. For an arm or handler, the region of its owner.
   Value regionOf(Value node) const { return links[node.index()].region; }
@@ -70,6 +101,22 @@ public:
     Value label = is(structure, Op::Theta) ? structure : structure.next();
     return links[label.index()].join;
   }
+  Effects effectsOfWhole(Value structure) const { return (*this)[joinOf(structure)].effects; }
+
+  /// The arms of an invoke, and the exception that the second starts with.
+  Value normalArmOf(Value invoke) const { return firstArmOf(invoke); }
+  Value unwindArmOf(Value invoke) const { return region(normalArmOf(invoke)).last; }
+  Value landingPadOf(Value invoke) const { return outputs(unwindArmOf(invoke)).first; }
+  /// The arm that an `if` takes when true, or a `switch` by default.
+  static Value firstArmOf(Value gamma) { return gamma.next(); }
+  /// The node that has the value of a call or invoke. Nothing for an invoke whose value is not used.
+  Value resultOf(Value call) const {
+    if (!is(call, Op::Invoke))
+      return call;
+    NodeRange outcome = outputs(normalArmOf(call));
+    return outcome.empty() ? Value() : outcome.first;
+  }
+
   Value targetOf(Value exit) const { return links[exit.index()].partner; }
   bool isInScope(Value value, Value user) const {
     return value.isConstant() || (value < user && user < region(regionOf(value)).last);
@@ -125,15 +172,13 @@ public:
   }
   /// The exit that a label leads straight to, with only debug records on the way; else nothing.
   Value immediateExit(Value label) const {
-    Value node = outputs(label).last;
-    while (is(node, Op::Debug))
-      node = node.next();
+    Value node = skipRecords(outputs(label).last);
     return is(node, Op::Exit) ? node : Value();
   }
 
   /// Whether there is no gamma or theta.
   bool isStraight() const { return straightRun(entry).last.next() == all().last; }
-  /// The number of nodes other than debug records, which must never change a decision.
+  /// The number of nodes other than debug records.
   uint32_t codeSize() const { return size() - recordCount; }
   bool followsMustTail(Value end) const {
     do
@@ -144,6 +189,8 @@ public:
   /// Whether it claims to be in the form of textbook.h.
   bool isTextbook() const { return claimsTextbook; }
   uint32_t labels() const { return labelCount; }
+  /// The second return of `setjmp` is an edge that no graph has, so no pass that moves nodes runs on such a function.
+  bool callsReturnsTwice() const { return hasSecondReturn; }
   bool hasLoops() const { return thetaCount != 0; }
 
   /// An analysis of this graph. It is worked out when first asked for, and kept for as long as the graph.
@@ -158,16 +205,27 @@ public:
 
 private:
   friend class Emitter;
+  friend class Edit;
+  friend class Wiring;
   using NodeTable::NodeTable;
 
   struct Links {
     Value region, partner, end, join;
     Value run; ///< For a label, the last node of its run; else the label of the node's run.
   };
-  std::vector<StateEdges> edges;
+  /// Starts a node that has no uses yet.
+  Value append(const Node &node, ArrayRef<Value> operands) {
+    Value id = push(node, operands);
+    nodes.back().uses = 0;
+    return id;
+  }
+  void wire();
+  void threadStates() const;
+
+  mutable std::vector<StateEdges> edges;
   std::vector<Links> links;
   uint32_t thetaCount = 0, recordCount = 0, labelCount = 0;
-  bool claimsTextbook = false;
+  bool claimsTextbook = false, hasSecondReturn = false;
   mutable AnalysisCache cache;
 };
 

@@ -46,12 +46,18 @@ struct Node {
   Op op;
   uint8_t flags = 0;
   Effects effects = 0;
+  /// How many operands name it, up to `manyUses`. In a draft, that of the node which it was copied from, or 0 if
+  /// unknown.
+  uint8_t uses = 0;
   uint32_t detail = 0;
   uint32_t firstOperand = 0, operandCount = 0;
   Type *type = nullptr; ///< Null or void if the node has no value.
   const void *payload = nullptr;
   llvm::DILocation *location = nullptr;
   const Attachments *attachments = nullptr;
+
+  static constexpr uint8_t manyUses = 255;
+  void addUse() { uses += uses < manyUses ? 1 : 0; }
 
   llvm::Align align() const { return llvm::Align(uint64_t(1) << detail); }
   Predicate predicate() const { return Predicate(detail); }

@@ -5,6 +5,9 @@
 #include "weir/transform/inline/policy.h"
 
 namespace weir {
+
+using namespace passes;
+
 namespace {
 
 /// How often inlining and promotion may take turns on one function.
@@ -34,24 +37,24 @@ public:
   }
 
   void finish() {
-    run({carry, optimizeSymbolically});
+    run({carry, seo});
     if (isHuge())
       return;
-    if (isThorough && run({threadMachines}))
-      run({simplify, optimizeSymbolically});
-    run({mergeEquals, closeCountedLoops, defer});
+    if (isThorough && run({stateMachines}))
+      run({simplify, seo});
+    run({merge, count});
     if (run({rotate}) && runner.run(widen, lambda) == Progress::None)
       run({simplify});
     run({hoist});
     if (isThorough && run({unswitch}))
       run({simplify, hoist});
-    if (run({recognizeIdioms}))
-      run({closeCountedLoops});
-    if (run({forward, makeTables, carry}))
-      run({isThorough ? optimizeSymbolically : simplify});
-    if (run({dissolveObjects, removeDeadStores, untangle, promote}))
+    if (run({idioms}))
+      run({count});
+    if (run({forward, tables, carry}))
+      run({isThorough ? seo : simplify});
+    if (run({objects, deadStores, untangle, promote}))
       run({simplify});
-    run({hoistCommon, eliminatePartialRedundancy, sink, place, exposeReductions, exposeSiblingCalls, temper});
+    run({hoistCommon, pre, sink, place, reductions, siblingCalls, temper});
   }
 
 private:
@@ -93,7 +96,7 @@ void shrinkLambda(Runner &runner, Symbol &lambda) {
   if (lambda.isOptimizable())
     LambdaPipeline(runner, lambda).shrinkAndUnroll();
   else
-    runner.run(inlineMandatory, lambda);
+    runner.run(alwaysInline, lambda);
   runner.workspace.program.updateReferences(lambda);
   runner.workspace.inlining->finish(lambda);
   removeUnused(std::move(used));
@@ -106,7 +109,7 @@ void shrinkGroup(Runner &runner, const Group &group) {
   for (unsigned turn = 0; turn < (isSmallCycle ? 2 : 1); ++turn)
     for (Symbol *lambda : group.members)
       shrinkLambda(runner, *lambda);
-  runner.run(inferAttributes, group);
+  runner.run(attributes, group);
   // Inlining may have brought a tail call of the function itself into it, and attributes let loads pass one.
   SmallVector<uint32_t, 4> revisions(llvm::map_range(group.members, [](Symbol *each) { return each->revision; }));
   runner.run(contify, group);
@@ -116,9 +119,9 @@ void shrinkGroup(Runner &runner, const Group &group) {
       shrinkLambda(runner, *lambda);
       hasChanged = true;
     }
-  runner.run(propagateResults, group);
+  runner.run(results, group);
   if (hasChanged)
-    runner.run(inferAttributes, group);
+    runner.run(attributes, group);
 }
 
 } // namespace
@@ -128,15 +131,14 @@ void runLevel(Runner &runner) {
   if (runner.workspace.level == Level::O0)
     return runner.run(*llvm::cantFail(findPass("always-inline")));
 
-  for (Pass::OnProgram pass : {prune, annotateLibrary, propagateArguments, refineGlobals})
+  for (Pass::OnProgram pass : {prune, library, arguments, globals})
     runner.run(pass);
-  if (runner.workspace.analyses.isThorough)
-    runner.run(boundGlobals);
+
   std::vector<Group> order = program.callOrder();
   runner.workspace.inlining->heat.estimate(order);
   for (const Group &group : order)
     shrinkGroup(runner, group);
-  runner.run(evaluateInitializers);
+  runner.run(initializers);
   runner.run(prune);
   bool favoursSize = runner.workspace.level >= Level::Os;
   size_t firstCopy = program.symbols.size();
@@ -146,7 +148,7 @@ void runLevel(Runner &runner) {
   if (favoursSize)
     runner.run(mergeFunctions);
   runner.run(prune);
-  runner.run(shrinkSignatures);
+  runner.run(signatures);
 
   // By index, since passes add symbols.
   for (size_t i = 0; i < program.symbols.size(); ++i)

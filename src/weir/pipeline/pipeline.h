@@ -18,6 +18,9 @@ struct Pass {
 
   llvm::StringRef name, description;
   std::variant<OnLambda, OnGroup, OnProgram> run;
+  /// Whether it keeps each node between the same calls. Only then does it run on a function that calls `setjmp`.
+  /// A loaded pass runs there anyway, and must ask `Graph::callsReturnsTwice`.
+  bool keepsOrder = false;
   bool isLoaded = false; ///< It came through `registerPass`, and runs after a level's own passes.
 };
 

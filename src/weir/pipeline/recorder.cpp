@@ -7,11 +7,11 @@
 namespace weir {
 
 /// Calls `visit` with each plain piece of a text, and with the key and the value of each placeholder.
-static void forEachPiece(llvm::StringRef text, llvm::StringRef subject, llvm::StringRef function,
+static void forEachPiece(llvm::StringRef text, llvm::StringRef target, llvm::StringRef function,
                          llvm::function_ref<void(llvm::StringRef, llvm::StringRef)> visit) {
   while (!text.empty()) {
     if (text.consume_front("{0}")) {
-      visit("Subject", subject);
+      visit("RemarkTarget", target);
     } else if (text.consume_front("{1}")) {
       visit("Function", function);
     } else {
@@ -24,7 +24,7 @@ static void forEachPiece(llvm::StringRef text, llvm::StringRef subject, llvm::St
 
 std::string Recorder::Remark::words() const {
   std::string whole;
-  forEachPiece(text, subject, function, [&](llvm::StringRef /*key*/, llvm::StringRef piece) { whole += piece; });
+  forEachPiece(text, target, function, [&](llvm::StringRef /*key*/, llvm::StringRef piece) { whole += piece; });
   return budget.empty() ? whole : (whole + llvm::Twine(limit) + " " + budget).str();
 }
 
@@ -49,9 +49,9 @@ bool Recorder::permitsPass() {
   return !limit || bisection.steps <= *limit;
 }
 
-bool Recorder::step(const Subject &subject, const char *text) {
+bool Recorder::step(const RemarkTarget &target, const char *text) {
   if (limit && ++bisection.steps == *limit) {
-    Remark what = remarkOn(subject, text, /*isMissed=*/false);
+    Remark what = remarkOn(target, text, /*isMissed=*/false);
     Step &last = bisection.last.emplace(pass.str(), what.function.str(), what.words());
     if (const llvm::DILocation *at = what.location)
       last.place = (at->getFilename() + ":" + llvm::Twine(at->getLine()) + ":" + llvm::Twine(at->getColumn())).str();
@@ -59,13 +59,13 @@ bool Recorder::step(const Subject &subject, const char *text) {
   return !limit || bisection.steps <= *limit;
 }
 
-Recorder::Remark Recorder::remarkOn(const Subject &subject, const char *text, bool isMissed) {
-  Mention mention = namer.mention(subject);
+Recorder::Remark Recorder::remarkOn(const RemarkTarget &target, const char *text, bool isMissed) {
+  Mention mention = namer.mention(target);
   // A node that is being inlined is still in its callee's graph.
   const llvm::Function *owner = function ? function : mention.function;
   return {.pass = pass,
           .function = strings.save(owner ? owner->getName() : ""),
-          .subject = strings.save(mention.words),
+          .target = strings.save(mention.words),
           .text = strings.save(text),
           .location = mention.location,
           .isMissed = isMissed,
@@ -74,7 +74,7 @@ Recorder::Remark Recorder::remarkOn(const Subject &subject, const char *text, bo
 
 /// Passes run in rounds, and would say much of the same in each.
 void Recorder::add(const Remark &remark) {
-  Topic topic{remark.pass, remark.function, remark.subject, remark.location};
+  Topic topic{remark.pass, remark.function, remark.target, remark.location};
   if (!remark.isMissed)
     lastDone[topic] = run;
   if (!said.emplace(topic, remark.budget.empty() ? remark.text : remark.budget).second)
@@ -84,15 +84,15 @@ void Recorder::add(const Remark &remark) {
     options.onRemark(remark.function, remark.words(), remark.location, /*isMissed=*/false);
 }
 
-void Recorder::remark(const Subject &subject, const char *text, bool isMissed) {
+void Recorder::remark(const RemarkTarget &target, const char *text, bool isMissed) {
   if (wantsRemarks)
-    add(remarkOn(subject, text, isMissed));
+    add(remarkOn(target, text, isMissed));
 }
 
-void Recorder::overBudget(const Subject &subject, uint64_t budgetLimit, const char *budget) {
+void Recorder::overBudget(const RemarkTarget &target, uint64_t budgetLimit, const char *budget) {
   if (!wantsRemarks)
     return;
-  Remark remark = remarkOn(subject, "did less for {0}: over the budget of ", /*isMissed=*/true);
+  Remark remark = remarkOn(target, "did less for {0}: over the budget of ", /*isMissed=*/true);
   remark.budget = strings.save(budget);
   remark.limit = budgetLimit;
   add(remark);
@@ -104,7 +104,7 @@ void Recorder::emit(const Remark &remark, const llvm::Function &owner) {
   llvm::DiagnosticLocation location =
       remark.location ? llvm::DiagnosticLocation(llvm::DebugLoc(remark.location)) : owner.getSubprogram();
   auto send = [&](llvm::DiagnosticInfoIROptimization &&diagnostic) {
-    forEachPiece(remark.text, remark.subject, remark.function,
+    forEachPiece(remark.text, remark.target, remark.function,
                  [&](llvm::StringRef key, llvm::StringRef piece) { diagnostic << Argument(key, piece); });
     if (!remark.budget.empty())
       diagnostic << Argument("Limit", remark.limit) << " " << Argument("Budget", remark.budget);
@@ -119,8 +119,8 @@ void Recorder::emit(const Remark &remark, const llvm::Function &owner) {
 
 void Recorder::emitRemarks() {
   for (const Remark &remark : remarks) {
-    auto done = lastDone.find({remark.pass, remark.function, remark.subject, remark.location});
-    // Without a location, the subject that was done later may be another.
+    auto done = lastDone.find({remark.pass, remark.function, remark.target, remark.location});
+    // Without a location, the target that was done later may be another.
     bool isWithdrawn = remark.isMissed && remark.location && done != lastDone.end() && done->second > remark.run;
     if (isWithdrawn)
       continue;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weir/pipeline/pipeline.h"
-#include "weir/pipeline/subject.h"
+#include "weir/pipeline/mention.h"
 
 #include <llvm/Support/StringSaver.h>
 
@@ -22,15 +22,15 @@ public:
   /// Must be called before lowering erases functions.
   void emitRemarks();
 
-  bool step(const Subject &subject, const char *text) override;
-  void remark(const Subject &subject, const char *text, bool isMissed) override;
-  void overBudget(const Subject &subject, uint64_t limit, const char *budget) override;
+  bool step(const RemarkTarget &target, const char *text) override;
+  void remark(const RemarkTarget &target, const char *text, bool isMissed) override;
+  void overBudget(const RemarkTarget &target, uint64_t limit, const char *budget) override;
 
   Bisection bisection;
 
 private:
   struct Remark {
-    llvm::StringRef pass, function, subject, text;
+    llvm::StringRef pass, function, target, text;
     const llvm::DILocation *location;
     bool isMissed;
     llvm::StringRef budget = {};
@@ -39,10 +39,10 @@ private:
 
     std::string words() const;
   };
-  /// A pass, a function, a subject and its location.
+  /// A pass, a function, a target and its location.
   using Topic = std::tuple<llvm::StringRef, llvm::StringRef, llvm::StringRef, const llvm::DILocation *>;
 
-  Remark remarkOn(const Subject &subject, const char *text, bool isMissed);
+  Remark remarkOn(const RemarkTarget &target, const char *text, bool isMissed);
   void add(const Remark &remark);
   void emit(const Remark &remark, const llvm::Function &owner);
 
@@ -53,7 +53,7 @@ private:
   llvm::StringRef pass;
   const llvm::Function *function = nullptr;
   uint32_t run = 0;
-  SubjectNamer namer;
+  Namer namer;
   llvm::BumpPtrAllocator arena;
   llvm::UniqueStringSaver strings{arena};
   std::vector<Remark> remarks;

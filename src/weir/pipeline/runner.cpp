@@ -33,7 +33,10 @@ public:
 
   void print(llvm::raw_ostream &out) const override {
     out << "Running Weir's pass '" << pass << "' on ";
-    (function.empty() ? out << "the module" : out << "function '" << function << "'") << '\n';
+    if (function.empty())
+      out << "the module\n";
+    else
+      out << "function '" << function << "'\n";
     if (!options.reproduction.empty())
       out << "\tTo reproduce: " << options.reproduction << '\n';
   }
@@ -59,7 +62,7 @@ bool Runner::permits(const Pass &pass, const Symbol *lambda) {
     return true;
   recorder.begin(pass.name, lambda ? lambda->function() : nullptr);
   // A program may not link without it.
-  return pass.run == decltype(pass.run)(inlineMandatory) || recorder.permitsPass();
+  return pass.run == decltype(pass.run)(passes::alwaysInline) || recorder.permitsPass();
 }
 
 void Runner::report(llvm::StringRef name, llvm::Error error) {
@@ -87,19 +90,21 @@ void Runner::reviewAll(llvm::StringRef name) {
 }
 
 Progress Runner::run(Pass::OnLambda pass, Symbol &lambda) {
-  if (!lambda.isOptimizable() && !(lambda.graph && pass == inlineMandatory))
+  if (!lambda.isOptimizable() && !(lambda.graph && pass == passes::alwaysInline))
     return Progress::None;
   const Pass &entry = entryOf(pass);
+  if (lambda.graph->callsReturnsTwice() && !entry.keepsOrder && !entry.isLoaded)
+    return Progress::None;
   if (!permits(entry, &lambda))
-    return pass == inlineCalls ? run(inlineMandatory, lambda) : Progress::None;
+    return pass == passes::inlineCalls ? run(passes::alwaysInline, lambda) : Progress::None;
   Activity activity(*this, entry.name, &lambda);
   Progress progress = pass(workspace, lambda);
   activity.stop();
   review(entry.name, lambda);
   if (llvm::is_contained(options.printAfter, entry.name))
     print(*options.log << "; after " << entry.name << '\n', *lambda.graph);
-  if (options.shufflesEach && progress != Progress::None && pass != shuffle)
-    run(shuffle, lambda);
+  if (options.shufflesEach && progress != Progress::None && pass != passes::shuffle)
+    run(passes::shuffle, lambda);
   return progress;
 }
 

@@ -1,4 +1,4 @@
-// The passes. Each has one name, in its file, its flag, its tests and the manual.
+// The passes. Each has one name, in its file, its function, its flag, its tests and the manual.
 #pragma once
 
 #include "weir/analysis/analyses.h"
@@ -39,54 +39,56 @@ enum class Progress : uint8_t {
   Open,    ///< It uncovered facts that only the next sweep can use.
 };
 
-// Passes on one lambda.
+namespace passes {
+
+// On one lambda. `inline` is a keyword, so its function has a longer name.
 Progress simplify(Workspace &workspace, Symbol &lambda);
 Progress inlineCalls(Workspace &workspace, Symbol &lambda);
+Progress alwaysInline(Workspace &workspace, Symbol &lambda);
 Progress promote(Workspace &workspace, Symbol &lambda);
-Progress rotate(Workspace &workspace, Symbol &lambda);
-Progress hoist(Workspace &workspace, Symbol &lambda);
-Progress optimizeSymbolically(Workspace &workspace, Symbol &lambda);
 Progress untangle(Workspace &workspace, Symbol &lambda);
-Progress thread(Workspace &workspace, Symbol &lambda);
-Progress threadMachines(Workspace &workspace, Symbol &lambda);
-Progress makeSingleExit(Workspace &workspace, Symbol &lambda);
-Progress closeCountedLoops(Workspace &workspace, Symbol &lambda);
+Progress seo(Workspace &workspace, Symbol &lambda);
+Progress rotate(Workspace &workspace, Symbol &lambda);
+Progress count(Workspace &workspace, Symbol &lambda);
 Progress unroll(Workspace &workspace, Symbol &lambda);
 Progress unswitch(Workspace &workspace, Symbol &lambda);
-Progress recognizeIdioms(Workspace &workspace, Symbol &lambda);
+Progress idioms(Workspace &workspace, Symbol &lambda);
 Progress temper(Workspace &workspace, Symbol &lambda);
-Progress exposeReductions(Workspace &workspace, Symbol &lambda);
-Progress defer(Workspace &workspace, Symbol &lambda);
+Progress reductions(Workspace &workspace, Symbol &lambda);
 Progress widen(Workspace &workspace, Symbol &lambda);
-Progress eliminatePartialRedundancy(Workspace &workspace, Symbol &lambda);
-Progress sink(Workspace &workspace, Symbol &lambda);
-Progress mergeEquals(Workspace &workspace, Symbol &lambda);
-Progress place(Workspace &workspace, Symbol &lambda);
+Progress hoist(Workspace &workspace, Symbol &lambda);
 Progress hoistCommon(Workspace &workspace, Symbol &lambda);
+Progress sink(Workspace &workspace, Symbol &lambda);
+Progress pre(Workspace &workspace, Symbol &lambda);
+Progress place(Workspace &workspace, Symbol &lambda);
+Progress merge(Workspace &workspace, Symbol &lambda);
+Progress thread(Workspace &workspace, Symbol &lambda);
+Progress stateMachines(Workspace &workspace, Symbol &lambda);
+Progress singleExit(Workspace &workspace, Symbol &lambda);
 Progress forward(Workspace &workspace, Symbol &lambda);
-Progress removeDeadStores(Workspace &workspace, Symbol &lambda);
+Progress deadStores(Workspace &workspace, Symbol &lambda);
 Progress carry(Workspace &workspace, Symbol &lambda);
-Progress dissolveObjects(Workspace &workspace, Symbol &lambda);
-Progress makeTables(Workspace &workspace, Symbol &lambda);
-Progress exposeSiblingCalls(Workspace &workspace, Symbol &lambda);
+Progress objects(Workspace &workspace, Symbol &lambda);
+Progress tables(Workspace &workspace, Symbol &lambda);
+Progress siblingCalls(Workspace &workspace, Symbol &lambda);
 Progress shuffle(Workspace &workspace, Symbol &lambda);
 
-/// Inlines only `always_inline` callees and changes nothing else: all that `optnone` allows.
-Progress inlineMandatory(Workspace &workspace, Symbol &lambda);
-
-// Passes on a group of lambdas whose callees are done, and on the whole program.
-void inferAttributes(Workspace &workspace, const Group &group);
+// On a group of lambdas whose callees are done.
+void attributes(Workspace &workspace, const Group &group);
 void contify(Workspace &workspace, const Group &group);
-void propagateResults(Workspace &workspace, const Group &group);
-void propagateArguments(Workspace &workspace);
-void boundGlobals(Workspace &workspace);
+void results(Workspace &workspace, const Group &group);
+
+// On the whole program.
+void arguments(Workspace &workspace);
 void specialize(Workspace &workspace);
-void evaluateInitializers(Workspace &workspace);
+void initializers(Workspace &workspace);
 void mergeFunctions(Workspace &workspace);
 void outline(Workspace &workspace);
-void shrinkSignatures(Workspace &workspace);
-void annotateLibrary(Workspace &workspace);
-void refineGlobals(Workspace &workspace);
+void signatures(Workspace &workspace);
+void library(Workspace &workspace);
+void globals(Workspace &workspace);
 void prune(Workspace &workspace);
+
+} // namespace passes
 
 } // namespace weir

@@ -49,6 +49,7 @@ private:
     for (Value id : NodeRange{body.first, body.last.next()}) {
       const Node &node = draft[id];
       if (node.op == Op::Debug) {
+        ++live.count;
         for (Value &operand : draft.editOperands(id))
           operand = substitution(operand);
       } else if (keepsAll ? isKept(node.op) : (node.effects & effect::Observable) != 0) {
@@ -70,6 +71,7 @@ private:
   }
 
   void visitNode(Value id) {
+    ++live.count;
     PlaceId here = layout.placeOf[id];
     const Layout::Place &place = layout.places[here];
     Op op = draft[id].op;

@@ -122,6 +122,7 @@ struct Liveness {
 
   NodeMap<bool> nodes;
   SmallVector<bool, 16> structures;
+  uint32_t count = 0; ///< Of the live nodes and the debug records.
   /// Live operands that are out of scope.
   struct Escape {
     Value value, user;
@@ -137,7 +138,7 @@ void describeNewPorts(const Draft &draft, Layout &layout, const Liveness &livene
 /// Carries each value that is used outside its region there, through ports.
 void routeEscapingValues(Draft &draft, Layout &layout, Liveness &liveness);
 
-/// Copies the live nodes into a graph, in order, and threads the states and guards.
+/// Copies the live nodes into a graph, in order.
 Graph emit(const Draft &draft, const Layout &layout, const Liveness &liveness, Substitution &substitution);
 
 } // namespace weir

@@ -1,6 +1,6 @@
 #include "weir/transform/control/labels.h"
 
-#include "weir/transform/builder/rewriter.h"
+#include "weir/builder/rewriter.h"
 
 namespace weir {
 namespace {

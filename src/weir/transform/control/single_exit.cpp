@@ -1,8 +1,8 @@
 // Rewrites a graph into the textbook form (Bahmann et al., "Perfect Reconstructability of Control Flow from
 // Demand Dependence Graphs"). An exit only sets a predicate to its tag and yields. Each handler, and what
 // follows a node that may leave, becomes an arm of a gamma on that predicate, and a theta repeats by it.
+#include "weir/builder/rewriter.h"
 #include "weir/graph/textbook.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -92,9 +92,12 @@ private:
     Rewriter::sweep();
     closeRegion();
     Type *type = source.function().getReturnType();
-    if (builder.isReachable())
-      type->isVoidTy() ? builder.end(lastReturn)
-                       : builder.end(lastReturn, builder.draft.read(variableFor(Graph::entry, type)));
+    if (!builder.isReachable())
+      return;
+    if (type->isVoidTy())
+      builder.end(lastReturn);
+    else
+      builder.end(lastReturn, builder.draft.read(variableFor(Graph::entry, type)));
   }
 
   void visit(Value id) override {
@@ -170,7 +173,7 @@ private:
 
 } // namespace
 
-Progress makeSingleExit(Workspace &workspace, Symbol &lambda) {
+Progress passes::singleExit(Workspace &workspace, Symbol &lambda) {
   Builder builder(*lambda.graph, workspace.analyses, Builder::Mode::Verbatim);
   lambda.setGraph(Restructurer(*lambda.graph, builder).rewrite());
   return Progress::Settled;

@@ -2,7 +2,7 @@
 
 #include "weir/analysis/frequency.h"
 #include "weir/graph/call.h"
-#include "weir/transform/size.h"
+#include "weir/analysis/cost.h"
 
 namespace weir {
 

@@ -1,11 +1,13 @@
 // Inlining is the same sweep as `simplify`, which at a chosen call goes on through the callee's graph.
 // The callee's body folds with the actual arguments as it is copied, and its own calls are judged anew.
+#include "weir/transform/inline/inline.h"
+
 #include "weir/analysis/frequency.h"
 #include "weir/transform/inline/library_calls.h"
 #include "weir/transform/inline/policy.h"
 #include "weir/transform/inline/relocate.h"
 #include "weir/transform/inline/scopes.h"
-#include "weir/transform/simplify.h"
+#include "weir/transform/scalar/simplify.h"
 
 namespace weir {
 namespace {
@@ -176,7 +178,7 @@ float Inliner::frequencyOf(Value site) {
   if (!frequencies && !source.isStraight())
     frequencies.emplace(source);
   // What precedes `unreachable` runs once at most.
-  Value last = source.straightRun(source.is(site, Op::Invoke) ? site.next() : source.runOf(site)).last;
+  Value last = source.straightRun(source.is(site, Op::Invoke) ? source.normalArmOf(site) : source.runOf(site)).last;
   return source.is(last, Op::Unreachable) ? 0 : entryFrequency * (frequencies ? frequencies->of(site) : 1);
 }
 
@@ -225,26 +227,20 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
       noteEscape(original);
   }
   // Where the callee's returns meet, the next sweep may thread.
-  builder.openings += callee->graph->isStraight() ? 0 : 1;
+  builder.followUps += callee->graph->isStraight() ? 0 : 1;
   return Expansion(*callee->graph, builder, policy, *this, frequency, call, unwind, slowLabels)
       .expand(arguments, temporaries, call.location);
 }
 
-Progress run(Workspace &workspace, Symbol &lambda, Builder::Mode mode) {
+} // namespace
+
+Progress sweepAndInline(Workspace &workspace, Symbol &lambda, Builder::Mode mode) {
   Builder builder(*lambda.graph, workspace.analyses, mode);
   return Inliner(*lambda.graph, builder, *workspace.inlining).run(lambda);
 }
 
-} // namespace
-
-Progress inlineCalls(Workspace &workspace, Symbol &lambda) { return run(workspace, lambda, Builder::Mode::Simplify); }
-
-Progress inlineMandatory(Workspace &workspace, Symbol &lambda) {
-  const Graph &graph = *lambda.graph;
-  for (Value node : graph.all())
-    if (has(graph[node].op, trait::Calls) && CallView(graph, node).has(Attribute::AlwaysInline))
-      return run(workspace, lambda, Builder::Mode::Verbatim);
-  return Progress::None;
+Progress passes::inlineCalls(Workspace &workspace, Symbol &lambda) {
+  return sweepAndInline(workspace, lambda, Builder::Mode::Simplify);
 }
 
 } // namespace weir

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weir/transform/builder/builder.h"
+#include "weir/builder/builder.h"
 
 namespace weir {
 

@@ -1,8 +1,8 @@
 #include "weir/transform/inline/policy.h"
 
 #include "weir/graph/permissions.h"
-#include "weir/transform/dry_run.h"
-#include "weir/transform/size.h"
+#include "weir/analysis/dry_run.h"
+#include "weir/analysis/cost.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -80,10 +80,10 @@ InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
   return summary;
 }
 
-static Subject subjectOf(const CallSite &site) { return {site.caller, site.node, site.operands}; }
+static RemarkTarget targetOf(const CallSite &site) { return {site.caller, site.node, site.operands}; }
 
 static bool refuse(const CallSite &site, const char *reason) {
-  missed(subjectOf(site), reason);
+  missed(targetOf(site), reason);
   return false;
 }
 
@@ -218,7 +218,7 @@ bool InlinePolicy::agreeOnExceptions(const llvm::Function &caller, Type *calleeT
 bool InlinePolicy::isWorthwhile(const CallSite &site, Choice &choice, Summary &summary) const {
   const Symbol &callee = *choice.callee;
   const llvm::Function &caller = site.caller.function(), &function = *callee.function();
-  if (exceeds(subjectOf(site), site.callerSize, maxCallerNodes, "nodes in a caller"))
+  if (exceeds(targetOf(site), site.callerSize, maxCallerNodes, "nodes in a caller"))
     return false;
   if (summary.frameBytes > caller.getFnAttributeAsParsedInteger("inline-max-stacksize", UINT64_MAX))
     return refuse(site, "did not inline {0}: its frame is larger than -finline-max-stacksize allows");
@@ -285,8 +285,8 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &c
   if (!keepsConventions || !mergeAttributes(caller, function, isMandatory))
     return refuse(site, "did not inline {0}: its target features or attributes differ from those of '{1}'");
   if (isMandatory)
-    remark(subjectOf(site), "inlined {0} into '{1}', as always_inline asks");
-  return isMandatory || permit(subjectOf(site), choice.slowLabels.empty() ? "inlined {0} into '{1}'"
+    remark(targetOf(site), "inlined {0} into '{1}', as always_inline asks");
+  return isMandatory || permit(targetOf(site), choice.slowLabels.empty() ? "inlined {0} into '{1}'"
                                                                           : "inlined the fast path of {0} into '{1}'");
 }
 

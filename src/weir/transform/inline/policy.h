@@ -3,7 +3,7 @@
 
 #include "weir/graph/call.h"
 #include "weir/transform/inline/fast_path.h"
-#include "weir/transform/inline/heat.h"
+#include "weir/analysis/heat.h"
 #include "weir/transform/passes.h"
 
 namespace weir {

@@ -1,11 +1,10 @@
-// What all calls of a function agree on: constant or equal arguments, and a constant result. For a function
-// that calls itself both are assumed first, and withdrawn if its own calls or returns do not keep them.
+// Propagates what all calls of a function agree on: constant or equal arguments. For a function that calls itself that
+// is assumed first, and withdrawn if its own calls do not keep it.
+#include "weir/analysis/known_calls.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
-#include "weir/transform/builder/rewriter.h"
-#include "weir/transform/ipo/calls.h"
-#include "weir/transform/ipo/offshoot.h"
+#include "weir/transform/ipo/new_function.h"
 #include "weir/transform/passes.h"
-#include "weir/transform/seo/optimist.h"
 
 namespace weir {
 namespace {
@@ -72,40 +71,9 @@ private:
   Agreement &agreement;
 };
 
-/// The one constant that all returns give.
-Value constantResult(const Graph &graph) {
-  Value only;
-  for (Value id : graph.all()) {
-    if (!graph.is(id, Op::Return) || graph.operands(id).empty())
-      continue;
-    Value value = graph.operand(id, 0);
-    if (!graph.constant<llvm::ConstantData>(value) || (only && only != value))
-      return {};
-    only = value;
-  }
-  return only;
-}
-
-/// The nearest constant that flows into a return, through ports and accumulations.
-Value guessResult(const Graph &graph) {
-  constexpr size_t maxValues = 16;
-  SmallVector<Value, maxValues> values;
-  for (Value id : graph.all())
-    if (graph.is(id, Op::Return))
-      llvm::append_range(values, graph.operands(id));
-  for (size_t i = 0; i < std::min(values.size(), maxValues); ++i) {
-    Value value = values[i];
-    if (graph.constant<llvm::ConstantData>(value))
-      return value;
-    if (graph.is(value, Op::Port) || (value.isNode() && has(graph[value].op, trait::Associates)))
-      llvm::append_range(values, graph.operands(value));
-  }
-  return {};
-}
-
 } // namespace
 
-void propagateArguments(Workspace &workspace) {
+void passes::arguments(Workspace &workspace) {
   Program &program = workspace.program;
   KnownCalls calls(program);
   llvm::DenseMap<const Symbol *, SmallVector<Value, 8>> agreed;
@@ -143,30 +111,6 @@ void propagateArguments(Workspace &workspace) {
     forgetWhichMemory(*lambda->function());
     lambda->setGraph(std::move(graph));
     program.updateReferences(*lambda);
-  }
-}
-
-void propagateResults(Workspace &workspace, const Group &group) {
-  auto &results = workspace.analyses.results;
-  for (Symbol *lambda : group.members) {
-    if (!lambda->isOptimizable() || !lambda->global->hasExactDefinition() ||
-        lambda->function()->hasFnAttribute(llvm::Attribute::Naked) ||
-        !permitQuietly(*lambda->graph, "sought a constant result of {0}"))
-      continue;
-    const Graph &graph = *lambda->graph;
-    if (Value result = constantResult(graph)) {
-      results[lambda->function()] = result;
-    } else if (Value guess = llvm::is_contained(lambda->references, lambda) ? guessResult(graph) : Value()) {
-      results[lambda->function()] = guess;
-      Builder builder(graph, workspace.analyses);
-      Graph assumed = Optimist(graph, builder).rewrite();
-      if (constantResult(assumed) != guess) {
-        results.erase(lambda->function());
-        continue;
-      }
-      lambda->setGraph(std::move(assumed));
-      workspace.program.updateReferences(*lambda);
-    }
   }
 }
 

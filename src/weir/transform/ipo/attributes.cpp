@@ -1,12 +1,10 @@
 // Infers what callers and LLVM's late passes may assume of a function. Calls within a recursion group
 // are assumed harmless at first, and the group gets the union of what its members do.
+#include "weir/analysis/heat.h"
 #include "weir/analysis/pointers.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/inline/heat.h"
 #include "weir/transform/passes.h"
-
-#include <llvm/Transforms/Utils/BuildLibCalls.h>
 
 namespace weir {
 namespace {
@@ -128,7 +126,7 @@ private:
   }
 
   bool catchesAll(Value invoke) const {
-    Value pad = graph.region(invoke.next()).last.next();
+    Value pad = graph.landingPadOf(invoke);
     return llvm::any_of(graph.operands(pad).drop_front(),
                         [&](Value clause) { return graph.constant<llvm::ConstantPointerNull>(clause); });
   }
@@ -178,7 +176,7 @@ void inferCapturesInCycle(ArrayRef<Symbol *> members) {
 
 } // namespace
 
-void inferAttributes(Workspace &workspace, const Group &group) {
+void passes::attributes(Workspace &workspace, const Group &group) {
   SmallVector<Symbol *, 4> members;
   for (Symbol *member : group.members)
     if (isKnowable(member) && permitQuietly(*member->graph, "inferred the attributes of {0}"))
@@ -223,15 +221,6 @@ void inferAttributes(Workspace &workspace, const Group &group) {
     if (!llvm::isModSet(memory.getModRef(llvm::IRMemLocation::ArgMem)))
       for (llvm::Argument &argument : function.args())
         argument.removeAttr(Attribute::Writable);
-  }
-}
-
-void annotateLibrary(Workspace &workspace) {
-  for (llvm::Function &function : workspace.program.context.module) {
-    llvm::LibFunc known = llvm::NotLibFunc;
-    if (function.isDeclaration() && !function.hasOptNone() && !function.hasFnAttribute(Attribute::NoBuiltin) &&
-        workspace.analyses.library.getLibFunc(function, known))
-      llvm::inferNonMandatoryLibFuncAttrs(function, llvm::TargetLibraryInfo(workspace.analyses.library, &function));
   }
 }
 

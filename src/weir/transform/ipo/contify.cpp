@@ -5,8 +5,8 @@
 // What a tail call would do to its callee's result is done to the result of the last: one variable accumulates the
 // operands of an associative operation, and another keeps the result of the first call that ignores its callee's.
 #include "weir/analysis/tail_calls.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/inline/policy.h"
 #include "weir/transform/inline/relocate.h"
 #include "weir/transform/passes.h"
@@ -241,7 +241,7 @@ void merge(Workspace &workspace, Members &members, Symbol &root) {
 
 } // namespace
 
-void contify(Workspace &workspace, const Group &group) {
+void passes::contify(Workspace &workspace, const Group &group) {
   Members all = findMembers(workspace, group);
   // Those that are entered from outside come first: they take the others in.
   llvm::SmallDenseMap<llvm::Function *, uint32_t, 8> tailUses = countTailUses(all);

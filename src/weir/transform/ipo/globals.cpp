@@ -4,7 +4,7 @@
 
 namespace weir {
 
-void refineGlobals(Workspace &workspace) {
+void passes::globals(Workspace &workspace) {
   workspace.analyses.globals.analyze(workspace.program);
   for (llvm::GlobalVariable &global : workspace.program.context.module.globals())
     if (workspace.analyses.globals.isNeverWritten(&global) &&

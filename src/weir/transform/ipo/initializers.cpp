@@ -1,9 +1,9 @@
 // What the module's first constructors store in its variables becomes their initializers, where the
 // constructors of other modules cannot tell.
 // By then a constructor has been inlined into and folded, so only the constant stores at its start need reading.
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/constants.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -141,7 +141,7 @@ bool evaluate(Workspace &workspace, Symbol &constructor) {
     constructor.setGraph(Dropper(*constructor.graph, builder, evaluator.taken).rewrite());
     program.updateReferences(constructor);
     // Its stores were among the facts about the variables.
-    refineGlobals(workspace);
+    passes::globals(workspace);
   }
   return constructor.graph->codeSize() == 2 &&
          constructor.graph->is(constructor.graph->all().last.previous(), Op::Return);
@@ -149,7 +149,7 @@ bool evaluate(Workspace &workspace, Symbol &constructor) {
 
 } // namespace
 
-void evaluateInitializers(Workspace &workspace) {
+void passes::initializers(Workspace &workspace) {
   // Each constructor that is evaluated costs a new analysis of the variables.
   constexpr size_t maxConstructors = 4;
   Program &program = workspace.program;

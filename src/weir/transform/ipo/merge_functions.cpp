@@ -1,10 +1,10 @@
 // Functions that are equal but for a few constants share one new body, which takes those as further parameters.
 // Each keeps its own symbol, and so its address, as a call of that body. The inliner then takes these calls in.
+#include "weir/analysis/conventions.h"
+#include "weir/analysis/cost.h"
+#include "weir/analysis/pattern.h"
 #include "weir/transform/inline/policy.h"
-#include "weir/transform/ipo/conventions.h"
-#include "weir/transform/ipo/offshoot.h"
-#include "weir/transform/ipo/pattern.h"
-#include "weir/transform/size.h"
+#include "weir/transform/ipo/new_function.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Support/MD5.h>
@@ -68,9 +68,9 @@ public:
   size_t added = 0;
 };
 
-class BodyCopier final : public Transplanter {
+class BodyCopier final : public FunctionCloner {
 public:
-  BodyCopier(const Family &family, Builder &builder) : Transplanter(*family.members[0]->lambda->graph, builder) {
+  BodyCopier(const Family &family, Builder &builder) : FunctionCloner(*family.members[0]->lambda->graph, builder) {
     for (const Member *member : family.members)
       twins.push_back(&member->pattern);
     for (auto [hole, parameter] : llvm::zip(twins[0]->holes, family.parameterOf))
@@ -80,7 +80,7 @@ public:
 
 private:
   Node adapt(Value id) override {
-    Node node = Transplanter::adapt(id);
+    Node node = FunctionCloner::adapt(id);
     if (node.attachments)
       node.attachments = commonAttachments(twins, id);
     return node;
@@ -136,8 +136,8 @@ void merge(Workspace &workspace, const Family &family) {
   SmallVector<Type *, 8> types(model.getFunctionType()->params());
   for (Value constant : family.constantsOf(*family.members[0]))
     types.push_back(first.graph->typeOf(constant));
-  Symbol &body = addOffshoot(program, model, ".merged", llvm::FunctionType::get(model.getReturnType(), types, false),
-                             model.getAttributes());
+  Symbol &body = addFunctionLike(program, model, ".merged",
+                                 llvm::FunctionType::get(model.getReturnType(), types, false), model.getAttributes());
   body.function()->removeFnAttr(Attribute::NoRecurse);
   body.function()->removeFnAttr(Attribute::AlwaysInline);
   if (family.added != 0)
@@ -193,7 +193,7 @@ std::deque<SmallVector<Member, 0>> classify(Workspace &workspace, bool hasHoles)
 
 } // namespace
 
-void mergeFunctions(Workspace &workspace) {
+void passes::mergeFunctions(Workspace &workspace) {
   for (unsigned round = 1; round <= rounds; ++round) {
     llvm::DenseSet<const Symbol *> stubs;
     for (SmallVector<Member, 0> &members : classify(workspace, /*hasHoles=*/round == rounds))
@@ -216,7 +216,7 @@ void mergeFunctions(Workspace &workspace) {
     for (Symbol &caller : workspace.program.symbols)
       if (caller.isOptimizable() &&
           llvm::any_of(caller.references, [&](Symbol *used) { return stubs.contains(used); })) {
-        inlineCalls(workspace, caller);
+        passes::inlineCalls(workspace, caller);
         workspace.program.updateReferences(caller);
       }
   }

@@ -1,13 +1,13 @@
 // Code that occurs several times moves into a function of its own. A candidate is a row of statements of one region,
 // where a statement is a node with effects, or a gamma or theta that no exit leaves, with the nodes before it.
 // At most one of its values may be used afterwards. The rows that save most are taken first.
+#include "weir/analysis/conventions.h"
 #include "weir/analysis/frequency.h"
+#include "weir/analysis/pattern.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/inline/policy.h"
-#include "weir/transform/ipo/conventions.h"
-#include "weir/transform/ipo/offshoot.h"
-#include "weir/transform/ipo/pattern.h"
+#include "weir/transform/ipo/new_function.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/MapVector.h>
@@ -110,7 +110,7 @@ private:
 /// Another module's copy of an inline function may be the one that is linked, and this one's parts would be wasted.
 bool isHost(const Symbol &lambda) {
   return lambda.isOptimizable() && lambda.global->hasExactDefinition() && mayDelegate(*lambda.function()) &&
-         !callsReturnsTwice(*lambda.graph);
+         !lambda.graph->callsReturnsTwice();
 }
 
 void findRows(Workspace &workspace, Symbol &host, llvm::MapVector<uint64_t, Class> &classes) {
@@ -259,8 +259,8 @@ private:
     SmallVector<Type *, 4> types(llvm::map_range(patterns[0].inputs, [&](Value input) { return graph.typeOf(input); }));
     auto *type =
         llvm::FunctionType::get(row.output ? graph.typeOf(row.output) : Type::getVoidTy(context), types, false);
-    Symbol &lambda = addOffshoot(workspace.program, graph.function(), ".outlined", type,
-                                 llvm::AttributeList::get(context, settingsOf(graph.function()), {}, {}));
+    Symbol &lambda = addFunctionLike(workspace.program, graph.function(), ".outlined", type,
+                                     llvm::AttributeList::get(context, settingsOf(graph.function()), {}, {}));
     lambda.function()->setPersonalityFn(nullptr);
     lambda.function()->addFnAttr(Attribute::MinSize);
     lambda.function()->addFnAttr(Attribute::NoInline);
@@ -269,7 +269,7 @@ private:
     RowCopier(twins, builder).run(row.output);
     lambda.setGraph(builder.finish());
     workspace.program.updateReferences(lambda);
-    inferAttributes(workspace, {{&lambda}, /*isRecursive=*/false});
+    passes::attributes(workspace, {{&lambda}, /*isRecursive=*/false});
     return *lambda.function();
   }
 
@@ -279,7 +279,7 @@ private:
 
 } // namespace
 
-void outline(Workspace &workspace) {
+void passes::outline(Workspace &workspace) {
   llvm::MapVector<uint64_t, Class> classes;
   for (Symbol &lambda : workspace.program.symbols)
     if (isHost(lambda))

@@ -3,7 +3,7 @@
 
 namespace weir {
 
-void prune(Workspace &workspace) {
+void passes::prune(Workspace &workspace) {
   Program &program = workspace.program;
   llvm::DenseMap<const llvm::Comdat *, SmallVector<Symbol *, 1>> comdats;
   llvm::DenseSet<const Symbol *> live;

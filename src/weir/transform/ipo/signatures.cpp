@@ -1,10 +1,10 @@
 // An internal function whose callers are all known loses the parameters that it does not use, and its
 // result if no caller does. In place of a pointer that it only loads a value or two from, it is passed those.
+#include "weir/analysis/conventions.h"
+#include "weir/analysis/known_calls.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/rewriter.h"
-#include "weir/transform/ipo/calls.h"
-#include "weir/transform/ipo/conventions.h"
 #include "weir/transform/passes.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -133,7 +133,10 @@ private:
   void visit(Value id) override {
     if (Value parameter = passed.lookup(id))
       return define(id, parameter);
-    source.is(id, Op::Return) && dropsResult ? builder.end(source[id]) : Rewriter::visit(id);
+    if (source.is(id, Op::Return) && dropsResult)
+      builder.end(source[id]);
+    else
+      Rewriter::visit(id);
   }
 
   Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) override {
@@ -171,7 +174,7 @@ private:
 
 } // namespace
 
-void shrinkSignatures(Workspace &workspace) {
+void passes::signatures(Workspace &workspace) {
   Program &program = workspace.program;
   KnownCalls calls(program);
   llvm::DenseMap<const Symbol *, NodeMap<bool>> uses;

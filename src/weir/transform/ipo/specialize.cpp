@@ -1,11 +1,11 @@
 // A function that was too large to inline gets a copy for the constants that its hot calls pass: for a function that
 // it calls, and at -O3 for numbers that decide much of it. Calls with the same constants, its own included, share one.
+#include "weir/analysis/conventions.h"
+#include "weir/analysis/dry_run.h"
 #include "weir/analysis/frequency.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/dry_run.h"
 #include "weir/transform/inline/policy.h"
-#include "weir/transform/ipo/conventions.h"
-#include "weir/transform/ipo/offshoot.h"
+#include "weir/transform/ipo/new_function.h"
 
 #include <map>
 
@@ -132,14 +132,14 @@ private:
       return nullptr;
     ++callee.count;
     const llvm::Function &model = *original.function();
-    copy = &addOffshoot(program, model, ".specialized", model.getFunctionType(), model.getAttributes());
+    copy = &addFunctionLike(program, model, ".specialized", model.getFunctionType(), model.getAttributes());
     forgetWhichMemory(*copy->function());
     workspace.inlining->heat.inherit(*copy->function(), model);
     Constants arguments = constants;
     for (auto [position, argument] : llvm::enumerate(arguments))
       argument = argument ? argument : Draft::parameter(position);
     Builder builder(graph, *copy->function(), workspace.analyses, Builder::Mode::Simplify);
-    Transplanter(graph, builder).copy(arguments);
+    FunctionCloner(graph, builder).copy(arguments);
     copy->setGraph(builder.finish());
     program.updateReferences(*copy);
     // A copy is not copied again.
@@ -155,7 +155,7 @@ private:
 
 } // namespace
 
-void specialize(Workspace &workspace) {
+void passes::specialize(Workspace &workspace) {
   Specializer specializer(workspace);
   // By index, since the copies are callers too.
   for (size_t i = 0; i < workspace.program.symbols.size(); ++i) // NOLINT(modernize-loop-convert)

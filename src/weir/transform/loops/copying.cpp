@@ -3,7 +3,7 @@
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
 #include "weir/graph/permissions.h"
-#include "weir/transform/size.h"
+#include "weir/analysis/cost.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/MDBuilder.h>

@@ -44,7 +44,7 @@ private:
 
 } // namespace
 
-Progress closeCountedLoops(Workspace &workspace, Symbol &lambda) {
+Progress passes::count(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (!graph.hasLoops())
     return Progress::None;

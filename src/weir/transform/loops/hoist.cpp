@@ -2,8 +2,8 @@
 // may write what it reads, and it is safe there: its guard is the theta's own entry, or the rule
 // of guards.h allows it.
 #include "weir/analysis/guards.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -128,9 +128,9 @@ private:
 
 } // namespace
 
-Progress hoist(Workspace &workspace, Symbol &lambda) {
+Progress passes::hoist(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (!graph.hasLoops() || callsReturnsTwice(graph))
+  if (!graph.hasLoops())
     return Progress::None;
   MotionPlan plan(graph, workspace.analyses);
   if (plan.before.empty())

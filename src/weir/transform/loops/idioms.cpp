@@ -23,9 +23,9 @@ struct Plan {
   SmallVector<Stretch, 1> stretches = {};
 };
 
-class Planner {
+class IdiomFinder {
 public:
-  Planner(const Graph &graph, LazyAliases &aliases, const TripCount &count)
+  IdiomFinder(const Graph &graph, LazyAliases &aliases, const TripCount &count)
       : graph(graph), aliases(aliases), theta(count.theta), plan{count} {}
 
   Plan run(const llvm::TargetLibraryInfo &library) {
@@ -207,7 +207,7 @@ private:
 
 } // namespace
 
-Progress recognizeIdioms(Workspace &workspace, Symbol &lambda) {
+Progress passes::idioms(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (!graph.hasLoops())
     return Progress::None;
@@ -220,7 +220,7 @@ Progress recognizeIdioms(Workspace &workspace, Symbol &lambda) {
     if (!count)
       continue;
     Plan plan =
-        Planner(graph, aliases, *count).run(llvm::TargetLibraryInfo(workspace.analyses.library, &graph.function()));
+        IdiomFinder(graph, aliases, *count).run(llvm::TargetLibraryInfo(workspace.analyses.library, &graph.function()));
     if (!plan.stretches.empty())
       plans.try_emplace(id, std::move(plan));
   }

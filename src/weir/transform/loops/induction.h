@@ -1,7 +1,7 @@
 // Induction variables and trip counts, for innermost thetas with one gamma, which is their only way out.
 #pragma once
 
-#include "weir/transform/builder/rewriter.h"
+#include "weir/builder/rewriter.h"
 
 namespace weir {
 

@@ -1,6 +1,6 @@
 // `sum = c ? sum + x : sum` becomes `sum += c ? x : 0`, the form in which LLVM's vectorizer knows a reduction.
 // It comes last, since the first form tells more about the range of `sum`.
-#include "weir/transform/builder/rewriter.h"
+#include "weir/builder/rewriter.h"
 #include "weir/transform/loops/copying.h"
 #include "weir/transform/passes.h"
 
@@ -41,7 +41,7 @@ private:
 
 } // namespace
 
-Progress exposeReductions(Workspace &workspace, Symbol &lambda) {
+Progress passes::reductions(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   llvm::DenseMap<Value, unsigned> choices;
   for (Value theta : graph.hasLoops() ? graph.all() : NodeRange()) {

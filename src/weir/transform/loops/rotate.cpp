@@ -2,12 +2,12 @@
 // theta starts, which lets `hoist` move what may trap, and each round takes one branch.
 // A counter that has passed `i < n` once, and steps by one, next fails it only at `i == n`. The test at the end says
 // so, which lets the back end count down to zero.
+#include "weir/analysis/cost.h"
 #include "weir/analysis/frequency.h"
+#include "weir/builder/fold/fold.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/fold/fold.h"
 #include "weir/transform/loops/induction.h"
 #include "weir/transform/passes.h"
-#include "weir/transform/size.h"
 
 namespace weir {
 namespace {
@@ -123,7 +123,7 @@ private:
 
 } // namespace
 
-Progress rotate(Workspace &workspace, Symbol &lambda) {
+Progress passes::rotate(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (!graph.hasLoops() || graph.function().hasMinSize())
     return Progress::None;

@@ -14,7 +14,7 @@ constexpr float minEntries = 0.6F;
 
 } // namespace
 
-Progress temper(Workspace &workspace, Symbol &lambda) {
+Progress passes::temper(Workspace &workspace, Symbol &lambda) {
   Graph &graph = *lambda.graph;
   if (!graph.hasLoops() || workspace.favoursSize(graph.function()))
     return Progress::None;

@@ -1,9 +1,9 @@
 // Full unrolling. If a dry run of a theta, one iteration after another, comes to an end while the code is still
 // small, that many iterations are peeled off. Peeling is right for any loop: should the builder find that the last
 // copy may repeat after all, the loop stays behind it.
+#include "weir/analysis/dry_run.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/rewriter.h"
-#include "weir/transform/dry_run.h"
 #include "weir/transform/loops/copying.h"
 #include "weir/transform/passes.h"
 
@@ -62,7 +62,7 @@ private:
 
 } // namespace
 
-Progress unroll(Workspace &workspace, Symbol &lambda) {
+Progress passes::unroll(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (!graph.hasLoops())
     return Progress::None;

@@ -1,7 +1,7 @@
 // Unswitching. An `if` in an innermost theta, on a condition from before it, moves out and chooses between two copies
 // of the loop. The condition is frozen unless the loop is certain to branch on it.
-#include "weir/transform/builder/rewriter.h"
-#include "weir/transform/dry_run.h"
+#include "weir/analysis/dry_run.h"
+#include "weir/builder/rewriter.h"
 #include "weir/transform/loops/copying.h"
 #include "weir/transform/passes.h"
 
@@ -79,7 +79,7 @@ private:
 
 } // namespace
 
-Progress unswitch(Workspace &workspace, Symbol &lambda) {
+Progress passes::unswitch(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   // MemorySanitizer would miss a branch on an uninitialized value that is frozen.
   if (!graph.hasLoops() || graph.function().hasFnAttribute(llvm::Attribute::SanitizeMemory))

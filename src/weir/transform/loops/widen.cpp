@@ -1,6 +1,6 @@
 // Induction variables. A counter that does not wrap, and that the loop extends to index memory, is kept at
 // the wider type throughout. Its extensions go, and LLVM's back end sees addresses that simply advance.
-#include "weir/transform/builder/rewriter.h"
+#include "weir/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -18,9 +18,9 @@ struct Widening {
   bool operator==(const Widening &) const = default;
 };
 
-class Planner {
+class WideningPlan {
 public:
-  explicit Planner(const Graph &graph) : graph(graph) {
+  explicit WideningPlan(const Graph &graph) : graph(graph) {
     for (Value id : graph.all()) {
       Op op = graph[id].op;
       if ((op != Op::SExt && op != Op::ZExt) || !graph[id].type->isIntegerTy() ||
@@ -111,7 +111,7 @@ private:
 
 class Widener final : public Rewriter {
 public:
-  Widener(const Graph &source, Builder &builder, const Planner &plan) : Rewriter(source, builder), plan(plan) {}
+  Widener(const Graph &source, Builder &builder, const WideningPlan &plan) : Rewriter(source, builder), plan(plan) {}
 
 private:
   Value extended(Value value, const Widening &how) {
@@ -170,17 +170,17 @@ private:
     Rewriter::visit(id);
   }
 
-  const Planner &plan;
+  const WideningPlan &plan;
   llvm::DenseMap<Value, Value> wide;
 };
 
 } // namespace
 
-Progress widen(Workspace &workspace, Symbol &lambda) {
+Progress passes::widen(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (!graph.hasLoops())
     return Progress::None;
-  Planner plan(graph);
+  WideningPlan plan(graph);
   if (plan.widened.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses);

@@ -4,8 +4,8 @@
 // or a store before the loop covers it.
 #include "weir/analysis/guards.h"
 #include "weir/analysis/lifetimes.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -28,9 +28,9 @@ struct Plan {
   llvm::DenseMap<Value, SmallVector<uint32_t, 1>> cellsAt;
 };
 
-class Planner {
+class CellFinder {
 public:
-  Planner(const Graph &graph, Analyses &analyses) : graph(graph), aliases(graph, analyses), guards(graph) {}
+  CellFinder(const Graph &graph, Analyses &analyses) : graph(graph), aliases(graph, analyses), guards(graph) {}
 
   Plan run() {
     SmallVector<Value, 8> thetas;
@@ -183,11 +183,11 @@ private:
 
 } // namespace
 
-Progress carry(Workspace &workspace, Symbol &lambda) {
+Progress passes::carry(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (!graph.hasLoops() || callsReturnsTwice(graph))
+  if (!graph.hasLoops())
     return Progress::None;
-  Plan plan = Planner(graph, workspace.analyses).run();
+  Plan plan = CellFinder(graph, workspace.analyses).run();
   if (plan.cells.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);

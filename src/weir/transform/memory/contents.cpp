@@ -3,7 +3,7 @@
 #include "weir/analysis/allocation.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/bytes.h"
+#include "weir/builder/bytes.h"
 
 namespace weir {
 

@@ -1,9 +1,9 @@
 // A store, fill or copy is dead if on every path its bytes are overwritten or their object ends before
 // anything can read them. A node that may throw or not return reads all that is not private.
 #include "weir/analysis/allocation.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -143,9 +143,9 @@ private:
 
 } // namespace
 
-Progress removeDeadStores(Workspace &workspace, Symbol &lambda) {
+Progress passes::deadStores(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (!(graph[Graph::entry].effects & effect::Writes) || callsReturnsTwice(graph))
+  if (!(graph[Graph::entry].effects & effect::Writes))
     return Progress::None;
   Finder finder(graph, workspace.analyses);
   NodeMap<bool> isDead(graph.size(), false);

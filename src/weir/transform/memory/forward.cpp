@@ -1,10 +1,10 @@
 // Replaces a load by what is known to be there: on all paths, or on all but one edge into its label,
 // which then gets the load, so that no path grows longer. Also reads through copies to their source,
 // and drops a fill or store that writes what a fill has written.
+#include "weir/builder/bytes.h"
+#include "weir/builder/supplier.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/bytes.h"
-#include "weir/transform/builder/supplier.h"
 #include "weir/transform/memory/contents.h"
 #include "weir/transform/passes.h"
 
@@ -26,9 +26,9 @@ struct Plan {
   llvm::DenseMap<Value, Witness> nearby;
 };
 
-class Planner {
+class LoadEliminator {
 public:
-  Planner(const Graph &graph, Analyses &analyses)
+  LoadEliminator(const Graph &graph, Analyses &analyses)
       : graph(graph), aliases(Aliases::of(graph, analyses)), finder(graph, aliases) {}
 
   Plan run() {
@@ -231,11 +231,11 @@ private:
 
 } // namespace
 
-Progress forward(Workspace &workspace, Symbol &lambda) {
+Progress passes::forward(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (!(graph[Graph::entry].effects & effect::Reads) || callsReturnsTwice(graph))
+  if (!(graph[Graph::entry].effects & effect::Reads))
     return Progress::None;
-  Plan plan = Planner(graph, workspace.analyses).run();
+  Plan plan = LoadEliminator(graph, workspace.analyses).run();
   if (plan.supplied.empty() && plan.nearby.empty() && plan.dropped.empty() && plan.constant.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses);

@@ -2,9 +2,9 @@
 // reallocations and frees; it is taken to have been allocated successfully. A small one on the heap, of
 // which one instance is in use at a time, becomes a slot.
 #include "weir/analysis/allocation.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -18,9 +18,9 @@ constexpr uint64_t maxSlotBytes = 256, maxFrameGrowth = 1024;
 constexpr uint64_t maxFrameGrowthInRecursion = 32;
 constexpr llvm::Align slotAlignment = llvm::Align::Constant<Allocation::maxAlignment>();
 
-class Planner {
+class ObjectFates {
 public:
-  Planner(const Graph &graph, Workspace &workspace)
+  ObjectFates(const Graph &graph, Workspace &workspace)
       : pointsTo(graph, workspace.analyses.tags), graph(graph), isLive(graph.size(), false) {
     Set candidates = (PointsTo::bitOf(pointsTo.objects().size()) - 1) & ~pointsTo.escaped;
     if (candidates == 0)
@@ -184,7 +184,7 @@ private:
 
 class Dissolver final : public Rewriter {
 public:
-  Dissolver(const Graph &source, Builder &builder, const Planner &plan) : Rewriter(source, builder), plan(plan) {}
+  Dissolver(const Graph &source, Builder &builder, const ObjectFates &plan) : Rewriter(source, builder), plan(plan) {}
 
 private:
   bool isWithin(Value pointer, Set objects) const {
@@ -213,9 +213,9 @@ private:
   Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) override {
     Context &context = builder.context();
     Allocation allocation(source, site);
-    Value result = source.is(site, Op::Invoke) ? site.next().next() : site;
+    Value result = source.resultOf(site);
     bool allocates = allocation.kind == Kind::Allocate || allocation.kind == Kind::Reallocate;
-    if (result != site && !source.is(result, Op::Outcome) && allocates)
+    if (!result && allocates)
       return allocation.kind == Kind::Allocate ? Value() : builder.call(call, operands, unwind);
     if (allocates && isWithin(result, plan.dead | plan.stacked)) {
       uint64_t bytes = isWithin(result, plan.stacked) ? *allocation.plainBytes : 0;
@@ -235,12 +235,12 @@ private:
     return builder.call(call, operands, unwind);
   }
 
-  const Planner &plan;
+  const ObjectFates &plan;
 };
 
 } // namespace
 
-Progress dissolveObjects(Workspace &workspace, Symbol &lambda) {
+Progress passes::objects(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   auto allocates = [&](Value id) {
     return graph.is(id, Op::Slot) || Allocation(graph, id).kind == Kind::Allocate ||
@@ -252,9 +252,9 @@ Progress dissolveObjects(Workspace &workspace, Symbol &lambda) {
     return type && type->isPointerTy() && type->getPointerAddressSpace() != 0 && allocates(id);
   };
   if (llvm::none_of(graph.all(), allocates) || llvm::any_of(graph.all(), allocatesElsewhere) ||
-      callsReturnsTwice(graph) || isSanitized(graph.function()) || graph.layout().getAllocaAddrSpace() != 0)
+      isSanitized(graph.function()) || graph.layout().getAllocaAddrSpace() != 0)
     return Progress::None;
-  Planner plan(graph, workspace);
+  ObjectFates plan(graph, workspace);
   if ((plan.dead | plan.stacked) == 0)
     return Progress::None;
   Builder builder(graph, workspace.analyses);

@@ -1,9 +1,9 @@
 // A slot whose every write puts the same constants in the same places becomes a constant global. The order
 // does not matter: a read before the write was undefined, and may as well see the constant.
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/constants.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -127,7 +127,7 @@ private:
 
 } // namespace
 
-Progress makeTables(Workspace &workspace, Symbol &lambda) {
+Progress passes::tables(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (graph.slots().empty() || isSanitized(graph.function()) || graph.layout().getDefaultGlobalsAddressSpace() != 0)
     return Progress::None;

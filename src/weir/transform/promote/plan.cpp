@@ -4,7 +4,7 @@
 
 #include "weir/graph/call.h"
 #include "weir/graph/journal.h"
-#include "weir/transform/builder/bytes.h"
+#include "weir/builder/bytes.h"
 
 namespace weir {
 
@@ -19,9 +19,9 @@ static constexpr uint64_t portOperandsPerNode = 2, portOperandsAtLeast = 32768;
 /// Those that the graph has already count against it, down to this.
 static constexpr uint64_t minBudget = 256;
 
-class Planner {
+class SlotCutter {
 public:
-  Planner(const Graph &graph, PromotionPlan &plan) : graph(graph), plan(plan), slots(graph.slots().size()) {}
+  SlotCutter(const Graph &graph, PromotionPlan &plan) : graph(graph), plan(plan), slots(graph.slots().size()) {}
 
   void run() {
     for (Value node : NodeRange{graph.slots().first, graph.all().last})
@@ -334,7 +334,7 @@ private:
 };
 
 PromotionPlan::PromotionPlan(const Graph &graph) : pieces(graph.slots().size()), positions(graph.size()) {
-  Planner(graph, *this).run();
+  SlotCutter(graph, *this).run();
 }
 
 } // namespace weir

@@ -39,7 +39,7 @@ public:
   }
 
 private:
-  friend class Planner;
+  friend class SlotCutter;
   NodeMap<Position> positions;
 };
 

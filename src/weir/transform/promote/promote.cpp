@@ -1,8 +1,8 @@
 // Turns slots into values. Each piece of the plan becomes a variable of the draft; sealing makes the ports.
+#include "weir/builder/bytes.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/describe.h"
-#include "weir/transform/builder/bytes.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 #include "weir/transform/promote/plan.h"
 
@@ -62,7 +62,10 @@ private:
     } else if (node.op == Op::Store && plan.positionOf(in[1])) {
       store(*plan.positionOf(in[1]), map(in[0]));
     } else if (node.op == Op::Call && llvm::any_of(in, [&](Value operand) { return plan.positionOf(operand); })) {
-      CallView(source, id).isLifetimeMarker() ? markLifetime(id) : transfer(id);
+      if (CallView(source, id).isLifetimeMarker())
+        markLifetime(id);
+      else
+        transfer(id);
     } else {
       Rewriter::visit(id);
     }
@@ -217,7 +220,7 @@ private:
 
 } // namespace
 
-Progress promote(Workspace &workspace, Symbol &lambda) {
+Progress passes::promote(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (graph.slots().empty())
     return Progress::None;

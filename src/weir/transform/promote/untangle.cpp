@@ -2,9 +2,9 @@
 // selects carry, or through an index into a small array. The choice becomes an integer, and the access
 // one for each place. A load selects if all places are in slots. Any other access gets an arm for each, so
 // that no store is invented, and a last one that uses the pointer if that may be elsewhere.
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
@@ -239,7 +239,7 @@ private:
 
 } // namespace
 
-Progress untangle(Workspace &workspace, Symbol &lambda) {
+Progress passes::untangle(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (graph.slots().empty() || isSanitized(graph.function()))
     return Progress::None;

@@ -1,0 +1,24 @@
+// Values seen as runs of bytes in memory order, for accesses that overlap in part.
+// In memory each byte is poison or not on its own, so what would spread poison to other bytes is frozen first.
+#pragma once
+
+#include "weir/builder/builder.h"
+
+namespace weir {
+
+/// Whether the functions below can take a value of this type apart.
+bool convertsToInteger(const llvm::DataLayout &layout, Type *type);
+
+/// The value of `type` that the bytes of `whole` hold from `offset` on.
+Value extractBytes(Builder &builder, Value whole, uint64_t offset, Type *type);
+
+/// `whole` with the bytes from `offset` on replaced by those of `part`.
+Value insertBytes(Builder &builder, Value whole, uint64_t offset, Value part);
+
+/// The same for an integer that is being loaded, all of which is poison if a part is.
+Value joinBytes(Builder &builder, Value whole, uint64_t offset, Value part);
+
+/// The value of `type` whose bytes are all `byte`.
+Value repeatByte(Builder &builder, Value byte, Type *type);
+
+} // namespace weir

@@ -1,0 +1,111 @@
+#include "weir/builder/memory.h"
+
+#include "weir/builder/builder.h"
+
+namespace weir {
+
+/// How many accesses to one address are tried, and how many versions a walk back to one may visit.
+static constexpr unsigned maxCandidates = 4;
+static constexpr unsigned maxWalk = 64;
+
+void MemoryModel::merge(ArrayRef<Version> versions) {
+  current = versions[0];
+  if (llvm::all_equal(versions))
+    return;
+  current = history.size();
+  history.push_back({{}, SmallVector<Version, 2>(versions)});
+}
+
+void MemoryModel::openLoop(BlockId header) {
+  openLoops[header] = current = history.size();
+  history.emplace_back();
+}
+
+void MemoryModel::closeLoop(BlockId header, ArrayRef<Version> versions) {
+  if (auto loop = openLoops.find(header); loop != openLoops.end())
+    history[loop->second].before.assign(versions);
+}
+
+void MemoryModel::record(Value id) {
+  const Draft &draft = builder.draft;
+  const Node &node = draft[id];
+  if (node.effects & effect::Writes) {
+    history.emplace_back(id).before.push_back(current);
+    current = history.size() - 1;
+  }
+  if (node.op != Op::Load && node.op != Op::Store)
+    return;
+  uint32_t &head = latest.try_emplace(keyOf(LinearAddress(draft, draft.operands(id).back())), noIndex).first->second;
+  contents.push_back({id, draft.current(), current, head});
+  head = contents.size() - 1;
+}
+
+/// Every path back from here leads to the content's version, since the access that saw it is certain to have run.
+bool MemoryModel::stillHolds(const Content &content, Value value, const Node &node, Access access) {
+  const Draft &draft = builder.draft;
+  // Naturally aligned accesses of one size are the same or disjoint: storing the value again cannot change it.
+  auto restores = [&](Value writer) {
+    return draft.is(writer, Op::Store) && draft.operand(writer, 0) == value &&
+           std::min(node.align(), draft[writer].align()).value() >= access.bytes;
+  };
+  auto changes = [&](Value writer) {
+    if (node.op == Op::Load)
+      return !restores(writer) && builder.aliases.mayClobber(writer, access);
+    return !(restores(writer) && draft[writer].attachments == node.attachments) &&
+           builder.aliases.mayWrite(writer, access);
+  };
+  access.crossesIterations = !openLoops.empty();
+  SmallVector<Version, 16> work{current};
+  ++visits;
+  for (unsigned walked = 0; !work.empty();) {
+    Version at = work.pop_back_val();
+    Step &step = history[at];
+    if (at == content.version || std::exchange(step.visit, visits) == visits)
+      continue;
+    walked += step.before.size();
+    if (walked > maxWalk || step.before.empty() || (step.writer && changes(step.writer)))
+      return false;
+    for (Version earlier : step.before)
+      work.push_back(earlier);
+  }
+  return true;
+}
+
+Folded MemoryModel::find(const Node &node, ArrayRef<Value> operands) {
+  Draft &draft = builder.draft;
+  Access access = Access::of(draft, node, operands);
+  auto head = latest.find(keyOf(access));
+  if (head == latest.end())
+    return std::nullopt;
+  for (uint32_t at = head->second, tried = 0; at != noIndex && tried < maxCandidates;
+       at = contents[at].earlier, ++tried) {
+    Content content = contents[at];
+    if (!builder.hasRun(content.block))
+      continue;
+    bool wasLoaded = draft.is(content.access, Op::Load);
+    Value value = wasLoaded ? content.access : draft.operand(content.access, 0);
+    Type *type = draft.typeOf(value);
+    if (node.op == Op::Store) {
+      // A store of the same bits may still change the memory's type, or hand over more of a pointer.
+      auto agreesIn = [&](unsigned kind) { return draft[content.access].metadata(kind) == node.metadata(kind); };
+      bool repeats =
+          value == operands[0] && agreesIn(llvm::LLVMContext::MD_tbaa) && agreesIn(llvm::LLVMContext::MD_captures);
+      return repeats && stillHolds(content, value, node, access) ? Folded(Value()) : std::nullopt;
+    }
+    if (type != node.type && (wasLoaded || !llvm::CastInst::isBitCastable(type, node.type)))
+      continue;
+    if ((node.effects & effect::Reads) && !stillHolds(content, value, node, access))
+      break;
+    if (wasLoaded)
+      intersectClaims(draft.context(), draft.edit(value), node);
+    // The next walk can stop here.
+    if (content.version != current) {
+      contents.push_back({content.access, draft.current(), current, head->second});
+      head->second = contents.size() - 1;
+    }
+    return builder.cast(Op::BitCast, value, node.type);
+  }
+  return std::nullopt;
+}
+
+} // namespace weir

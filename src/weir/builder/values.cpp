@@ -1,0 +1,165 @@
+// The value sets of the builder's facts.
+#include "weir/analysis/bits.h"
+#include "weir/builder/builder.h"
+
+#include <llvm/Analysis/ConstantFolding.h>
+
+namespace weir {
+
+using llvm::CmpInst;
+
+static constexpr unsigned maxDepth = 3;
+/// A merge with more edges, or a table with more entries within reach, tells nothing.
+static constexpr unsigned maxEdges = 32, maxTableEntries = 64;
+
+void Facts::describeMerge(Value port) {
+  const Draft &draft = builder.draft;
+  Type *type = draft[port].type;
+  if (effort == Effort::Shallow || draft[port].operandCount > maxEdges)
+    return;
+  if (type->isIntegerTy()) {
+    ValueSet all = ValueSet::none(type->getIntegerBitWidth());
+    for (auto [column, operand] : llvm::enumerate(draft.operands(port))) {
+      Viewpoint from(*this, *builder.sourceOf(port, column));
+      all = all.join(valuesAt(operand));
+      if (all.range.isFullSet() && all.bits.isUnknown())
+        return;
+    }
+    describe(port, all);
+  }
+}
+
+ValueSet Facts::valuesAt(Value value, unsigned depth) {
+  const Draft &draft = builder.draft;
+  if (const APInt *constant = draft.integer(value))
+    return ValueSet(*constant);
+  ValueSet values = effort == Effort::Shallow || value.isConstant() ? ValueSet(rangeOf(draft, value))
+                                                                    : valuesOfDefinition(value, depth);
+  forEach(value, [&](const Fact &fact) {
+    if (const APInt *bound = draft.integer(fact.other))
+      values.narrow(fact.predicate, ValueSet(*bound));
+    else if (fact.predicate != CmpInst::ICMP_NE && (!fact.isAssumed || isNeverPoison(fact.other)))
+      values.narrow(fact.predicate, depth == 0 && effort != Effort::Shallow
+                                        ? valuesAt(fact.other, maxDepth)
+                                        : ValueSet::full(values.range.getBitWidth()));
+    return false;
+  });
+  return values;
+}
+
+ValueSet Facts::valuesOfDefinition(Value value, unsigned depth) {
+  const Draft &draft = builder.draft;
+  const Node &node = draft[value];
+  unsigned width = node.type->getIntegerBitWidth();
+  if (node.op == Op::Port)
+    return valuesOfPort(value, depth);
+  auto of = [&](unsigned i) {
+    Value operand = draft.operand(value, i);
+    return depth < maxDepth || operand.isConstant() ? valuesAt(operand, depth + 1)
+                                                    : ValueSet::full(draft.typeOf(operand)->getIntegerBitWidth());
+  };
+  if (has(node.op, trait::Binary))
+    return ValueSet::apply(node.op, node.flags, of(0), of(1));
+  if (node.op == Op::ZExt || node.op == Op::SExt || node.op == Op::Trunc)
+    return of(0).convert(node.op, width);
+  if (node.op == Op::Select && depth < maxDepth)
+    return valuesOfChoice(value, depth);
+  if (node.op != Op::Load)
+    return ValueSet::full(width);
+  return valuesInMemory(value, depth).value_or(ValueSet(rangeOf(draft, value)));
+}
+
+/// A merge gives only what the edges pass that can have led here.
+ValueSet Facts::valuesOfPort(Value port, unsigned depth) {
+  constexpr unsigned maxEdgesTraced = 4;
+  const Draft &draft = builder.draft;
+  unsigned width = draft[port].type->getIntegerBitWidth(), edges = draft[port].operandCount;
+  SmallVector<unsigned, maxEdgesTraced> possible;
+  bool traces =
+      depth == 0 && edges - 1 < maxEdgesTraced && builder.sourceOf(port, 0) && draft[port].detail != draft.current();
+  for (unsigned column = 0; traces && column < edges; ++column)
+    if (builder.mayHaveArrived(draft[port].detail, column))
+      possible.push_back(column);
+  if (!traces || possible.size() == edges) {
+    auto known = portValues.find(port);
+    return known == portValues.end() ? ValueSet::full(width) : known->second;
+  }
+  ValueSet all = ValueSet::none(width);
+  for (unsigned column : possible) {
+    Viewpoint from(*this, *builder.sourceOf(port, column));
+    all = all.join(valuesAt(draft.operand(port, column), depth + 1));
+  }
+  return all;
+}
+
+/// Each choice is narrowed by the condition, as if it were an arm.
+ValueSet Facts::valuesOfChoice(Value select, unsigned depth) {
+  ArrayRef<Value> in = builder.draft.operands(select);
+  auto ofArm = [&](unsigned i) {
+    if (in[i].isConstant())
+      return valuesAt(in[i]);
+    Supposition supposition(*this, in[0], i == 1);
+    return valuesAt(in[i], depth + 1);
+  };
+  if (const APInt *known = builder.draft.integer(refine(in[0])))
+    return ofArm(known->isZero() ? 2 : 1);
+  return ofArm(1).join(ofArm(2));
+}
+
+std::optional<ValueSet> Facts::valuesInMemory(Value load, unsigned depth) {
+  const Draft &draft = builder.draft;
+  Type *type = draft[load].type;
+  Value pointer = draft.operand(load, 0), object = draft.addressOf(pointer).base;
+  if (const Cell *cell = cells.lookup(object); cell && cell->type == type)
+    return cell->contents.values;
+  auto *global = draft.constant<llvm::GlobalVariable>(object);
+  if (!global)
+    return std::nullopt;
+
+  if ((draft[load].effects & effect::Reads) || !global->hasDefinitiveInitializer() || depth >= maxDepth)
+    return std::nullopt;
+
+  // Reads the table at each offset that the indices allow. An index that is not known is taken to stay in the table.
+  auto size = int64_t(draft.sizeOfObject(object).value_or(0));
+  SmallVector<int64_t, 16> offsets{0};
+  for (unsigned level = 0; pointer != object; ++level) {
+    LinearAddress address(draft, pointer);
+    if (address.base == pointer || (address.index && address.scale <= 0))
+      return std::nullopt;
+    SmallVector<int64_t, 16> steps;
+    if (auto indices = address.index ? valuesAt(address.index, depth + 1).enumerate(maxTableEntries)
+                                     : SmallVector<APInt, 8>{APInt(1, 0)}) {
+      for (const APInt &index : *indices)
+        steps.push_back(
+            int64_t((address.extension == Op::SExt ? index.sextOrTrunc(64) : index.zextOrTrunc(64)).getZExtValue() *
+                    address.scale));
+    } else if (level == 0 && address.base == object && llvm::isPowerOf2_64(address.scale) &&
+               size / address.scale <= maxTableEntries) {
+      for (int64_t at = address.offset & (address.scale - 1); at < size; at += address.scale)
+        steps.push_back(at - address.offset);
+    } else {
+      return std::nullopt;
+    }
+    if (offsets.size() * steps.size() > maxTableEntries)
+      return std::nullopt;
+    SmallVector<int64_t, 16> sums;
+    for (int64_t offset : offsets)
+      for (int64_t step : steps)
+        sums.push_back(int64_t(uint64_t(offset) + step + address.offset));
+    offsets = std::move(sums);
+    pointer = address.base;
+  }
+  ValueSet all = ValueSet::none(type->getIntegerBitWidth());
+  for (int64_t offset : offsets) {
+    if (offset < 0 || offset >= size)
+      continue;
+    auto *entry = dyn_cast_if_present<llvm::ConstantInt>(
+        llvm::ConstantFoldLoadFromConst(global->getInitializer(), type, APInt(64, offset), draft.layout()));
+    if (!entry)
+      return std::nullopt;
+    all = all.join(ValueSet(entry->getValue()));
+  }
+  return all;
+}
+
+} // namespace weir

@@ -1,0 +1,236 @@
+// Merges equal pieces of a graph. A gamma or theta without effects reuses the results of an equal one that
+// has run. Equal arms and handlers, such as the clean-ups of exceptions, share the last one's code.
+#include "weir/analysis/cost.h"
+#include "weir/builder/rewriter.h"
+#include "weir/graph/effects.h"
+#include "weir/transform/passes.h"
+
+namespace weir {
+namespace {
+
+constexpr uint32_t minSharedSize = 2, maxComparedNodes = 2000;
+constexpr size_t maxTried = 8;
+
+class EqualRegions {
+public:
+  explicit EqualRegions(const Graph &graph) : graph(graph), sums(graph.size() + 1), isGone(graph.size(), false) {
+    for (Value id : graph.all()) {
+      const Node &node = graph[id];
+      Sums next = sums[id];
+      if (node.op != Op::Debug) {
+        uint64_t hash = uint64_t(node.op) + 1;
+        for (Value operand : graph.operands(id))
+          hash = hash * 31 + (operand.isConstant() ? operand.raw() : 0);
+        bool isInner = has(node.op, trait::Label) || node.op == Op::Exit;
+        next = {next.hash + hash * hash * 0x9E3779B97F4A7C15,
+                next.count + 1,
+                next.size + sizeOf(graph, id),
+                next.observable + (!isInner && (node.effects & effect::Successor) ? 1 : 0),
+                next.reads + (!isInner && (node.effects & effect::Reads) ? 1 : 0),
+                next.writes + (!isInner && (node.effects & effect::Writes) ? 1 : 0)};
+      }
+      sums[id.next()] = next;
+    }
+    findRepeatedStructures();
+    if (repeats.empty())
+      findEqualRegions();
+  }
+
+  /// For a gamma or theta, an equal earlier one.
+  llvm::DenseMap<Value, Value> repeats;
+  /// For a label, the last one with an equal region; that one maps to itself.
+  llvm::DenseMap<Value, Value> shared;
+
+private:
+  /// Running totals, so that any range of nodes is summed up at once.
+  struct Sums {
+    uint64_t hash = 0;
+    uint32_t count = 0, size = 0, observable = 0, reads = 0, writes = 0;
+  };
+
+  Sums sumOf(NodeRange range) const {
+    const Sums &a = sums[range.first], &b = sums[range.last];
+    return {b.hash - a.hash,   b.count - a.count,  b.size - a.size, b.observable - a.observable,
+            b.reads - a.reads, b.writes - a.writes};
+  }
+
+  SmallVector<Value, 32> codeIn(NodeRange range) const {
+    return SmallVector<Value, 32>(llvm::make_filter_range(range, [&](Value id) { return !graph.is(id, Op::Debug); }));
+  }
+
+  static bool haveSameState(const Node &a, const Node &b) {
+    if (a.op != b.op || a.flags != b.flags || a.type != b.type || a.operandCount != b.operandCount ||
+        a.attachments != b.attachments)
+      return false;
+    if (a.op == Op::Switch)
+      return llvm::equal(a.cases(), b.cases(), [](auto x, auto y) { return x.value == y.value && x.arm == y.arm; });
+    if (a.op == Op::Theta)
+      return a.loop().isIrreducible == b.loop().isIrreducible && a.loop().options() == b.loop().options();
+    return a.op == Op::Exit || (a.detail == b.detail && a.payload == b.payload);
+  }
+
+  /// The first `given` nodes of each range are inputs: they need only the same types.
+  bool areEqual(NodeRange a, NodeRange b, size_t given) const {
+    SmallVector<Value, 32> left = codeIn(a), right = codeIn(b);
+    auto corresponds = [&](Value x, Value y) {
+      return a.contains(x) ? b.contains(y) && llvm::lower_bound(left, x) - left.begin() ==
+                                                  llvm::lower_bound(right, y) - right.begin()
+                           : x == y && !b.contains(y);
+    };
+    if (left.size() != right.size())
+      return false;
+    for (auto [i, x, y] : llvm::enumerate(left, right)) {
+      if (i < given
+              ? graph[x].type != graph[y].type
+              : !haveSameState(graph[x], graph[y]) || !llvm::equal(graph.operands(x), graph.operands(y), corresponds) ||
+                    !allows(graph, x, may::Merge))
+        return false;
+      if (!graph.is(x, Op::Exit))
+        continue;
+      Value target = graph.targetOf(x);
+      if (!corresponds(target, graph.targetOf(y)) ||
+          (!a.contains(target) && !llvm::all_of(graph.outputs(target), [&, x = x, y = y](Value port) {
+            return corresponds(graph.passed(x, port), graph.passed(y, port));
+          })))
+        return false;
+    }
+    return true;
+  }
+
+  bool isClosed(NodeRange range) const {
+    return llvm::none_of(range,
+                         [&](Value id) { return graph.is(id, Op::Exit) && !range.contains(graph.targetOf(id)); });
+  }
+
+  void findRepeatedStructures() {
+    llvm::DenseMap<uint64_t, SmallVector<Value, 1>> earlier;
+    for (Value id = Graph::entry; id != graph.all().last; id = id.next()) {
+      if (!graph.is(id, Op::Theta) && !graph.is(id, Op::If) && !graph.is(id, Op::Switch))
+        continue;
+      NodeRange whole = graph.wholeOf(id);
+      Sums sum = sumOf(whole);
+      if (sum.observable != 0 || graph.outputs(graph.joinOf(id)).empty() ||
+          exceeds({graph, id}, sum.count, maxComparedNodes, "nodes compared"))
+        continue;
+      auto &known = earlier[sum.hash >> 2];
+      auto candidates = llvm::reverse(ArrayRef(known).take_back(maxTried));
+      auto twin = llvm::find_if(candidates, [&](Value other) {
+        // In a loop that the earlier one is not in, a later write comes before too.
+        bool seesSameMemory =
+            sum.reads == 0 || (graph.regionOf(other) == graph.regionOf(id) && sumOf({other, id}).writes == 0);
+        return seesSameMemory && graph.isInScope(graph.joinOf(other), id) && areEqual(graph.wholeOf(other), whole, 0) &&
+               isClosed(whole);
+      });
+      if (twin == candidates.end() || !permit({graph, id}, "replaced {0} by the results of an equal one")) {
+        known.push_back(id);
+        continue;
+      }
+      repeats[id] = *twin;
+      id = whole.last.previous();
+    }
+  }
+
+  void findEqualRegions() {
+    struct Candidate {
+      uint32_t count;
+      uint64_t hash;
+      Value label;
+    };
+    SmallVector<Candidate, 16> candidates;
+    for (Value id : graph.all())
+      if (graph.is(id, Op::Arm) || graph.is(id, Op::Handler) || graph.is(id, Op::Join))
+        if (Sums sum = sumOf({graph.outputs(id).last, graph.extentOf(id).last});
+            sum.size >= minSharedSize && sum.count <= maxComparedNodes)
+          candidates.push_back({sum.count, sum.hash, id});
+    // The largest first, and among equals the last first.
+    llvm::sort(candidates, [](const Candidate &a, const Candidate &b) {
+      return std::tie(a.count, a.hash, a.label) > std::tie(b.count, b.hash, b.label);
+    });
+    SmallVector<Value, 8> leaders;
+    for (auto [i, candidate] : llvm::enumerate(candidates)) {
+      if (i > 0 && candidates[i - 1].hash != candidate.hash)
+        leaders.clear();
+      Value label = candidate.label;
+      if (isGone[label])
+        continue;
+      NodeRange extent = graph.extentOf(label);
+      auto tried = llvm::reverse(ArrayRef(leaders).take_back(maxTried));
+      auto leader = llvm::find_if(tried, [&](Value other) {
+        return extent.last <= other && graph.outputs(other).size() == graph.outputs(label).size() &&
+               areEqual(extent, graph.extentOf(other), 1 + graph.outputs(label).size());
+      });
+      if (leader == tried.end() || !permit({graph, label}, "merged {0} with an equal one")) {
+        leaders.push_back(label);
+        continue;
+      }
+      shared[label] = *leader;
+      shared[*leader] = *leader;
+      for (Value id : extent)
+        isGone[id] = true;
+    }
+  }
+
+  const Graph &graph;
+  NodeMap<Sums> sums;
+  NodeMap<bool> isGone;
+};
+
+class Merger final : public Rewriter {
+public:
+  Merger(const Graph &source, Builder &builder, const EqualRegions &plan) : Rewriter(source, builder), plan(plan) {}
+
+private:
+  bool reuse(Value structure) {
+    Value earlier = plan.repeats.lookup(structure);
+    if (!earlier || !builder.isReachable())
+      return false;
+    for (auto [port, result] :
+         llvm::zip(source.outputs(source.joinOf(structure)), source.outputs(source.joinOf(earlier))))
+      define(port, map(result));
+    cursor = source.joinOf(structure);
+    return true;
+  }
+
+  void visit(Value id) override {
+    if (!has(source[id].op, trait::Gamma) || !reuse(id))
+      Rewriter::visit(id);
+  }
+
+  void visitLabel(Value label) override {
+    if (reuse(label))
+      return;
+    Rewriter::visitLabel(label);
+    Value leader = plan.shared.lookup(label);
+    if (!leader)
+      return;
+    auto [entry, isNew] = sharedLabels.try_emplace(leader);
+    if (isNew)
+      entry->second = builder.addLabel();
+    SmallVector<Value, 8> values;
+    if (builder.isReachable())
+      builder.jump(entry->second, SmallVector<Value, 8>(
+                                      llvm::map_range(source.outputs(label), [&](Value port) { return map(port); })));
+    if (label == leader && builder.enter(entry->second, values))
+      for (auto [port, value] : llvm::zip(source.outputs(label), values))
+        define(port, value);
+  }
+
+  const EqualRegions &plan;
+  llvm::DenseMap<Value, Label> sharedLabels;
+};
+
+} // namespace
+
+Progress passes::merge(Workspace &workspace, Symbol &lambda) {
+  const Graph &graph = *lambda.graph;
+  if (graph.isStraight())
+    return Progress::None;
+  EqualRegions plan(graph);
+  if (plan.repeats.empty() && plan.shared.empty())
+    return Progress::None;
+  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
+  lambda.setGraph(Merger(graph, builder, plan).rewrite());
+  return Progress::Open;
+}
+
+} // namespace weir

@@ -1,0 +1,327 @@
+#include "weir/transform/scalar/optimist.h"
+
+#include "weir/graph/call.h"
+#include "weir/builder/fold/fold.h"
+#include "weir/builder/linear.h"
+
+namespace weir {
+
+using llvm::CmpInst;
+using Effort = Facts::Effort;
+
+/// All attempts together may build this many times the function's size.
+static constexpr uint32_t maxGrowth = 3, maxGrowthThorough = 16, freeNodes = 1024, freeNodesThorough = 4096;
+/// Each level of loops repeats the attempts within it: a deeper nest would only use up the budget.
+static constexpr size_t maxNesting = 24;
+/// How often a value set may grow before it is widened for good.
+static constexpr unsigned patienceWhenThorough = 5;
+/// Relations and steps are sought only in loops with few ports, and with few values from outside.
+static constexpr size_t maxRelatedPorts = 6, maxBounds = 3, maxLoopNodesRead = 512;
+
+/// Calls `visit` with the comparisons among the nodes.
+template <typename Visit> static void forEachComparison(const Graph &graph, NodeRange nodes, Visit visit) {
+  for (uint32_t i = 0, read = 0; i < nodes.size() && read < maxLoopNodesRead; ++i) {
+    read += graph.is(nodes[i], Op::Debug) ? 0 : 1;
+    if (graph.is(nodes[i], Op::ICmp) && graph.typeOf(graph.operand(nodes[i], 0))->isIntegerTy())
+      visit(nodes[i]);
+  }
+}
+
+static SmallVector<int64_t, 0> thresholdsIn(const Graph &graph, NodeRange nodes) {
+  SmallVector<int64_t, 0> thresholds;
+  forEachComparison(graph, nodes, [&](Value comparison) {
+    if (const APInt *bound = graph.integer(graph.operand(comparison, 1)); bound && bound->isSignedIntN(63))
+      thresholds.append({bound->getSExtValue() - 1, bound->getSExtValue(), bound->getSExtValue() + 1});
+  });
+  llvm::sort(thresholds);
+  return thresholds;
+}
+
+/// A counter, or a fresh result in each iteration: an attempt that assumed otherwise would be wasted.
+static bool surelyVaries(const Graph &graph, Value theta, Value port) {
+  return llvm::all_of(graph.operands(port).drop_front(), [&](Value next) {
+    if (!next.isNode() || next < theta)
+      return false;
+    Op op = graph[next].op;
+    return op == Op::Call || (op == Op::Load && (graph[next].effects & effect::Reads)) ||
+           ((op == Op::Add || op == Op::Gep) && graph.operand(next, 1).isConstant());
+  });
+}
+
+Optimist::Optimist(const Graph &source, Builder &builder) : Simplifier(source, builder) {
+  builder.facts.effort = builder.analyses.isThorough ? Effort::Relational : Effort::Deep;
+  for (Value id : source.hasLoops() ? source.all() : NodeRange()) {
+    while (!open.empty() && !source.region(open.back()).contains(id))
+      open.pop_back();
+    if (source.is(id, Op::Theta))
+      open.push_back(id);
+    hasGivenUp = hasGivenUp || exceeds({source, id}, open.size(), maxNesting, "nested loops");
+  }
+  open.clear();
+}
+
+Optimist::Loop &Optimist::loopOf(Value theta) {
+  auto [entry, isNew] = loops.try_emplace(theta);
+  Loop &loop = entry->second;
+  if (!isNew)
+    return loop;
+  for (Value id : source.outputs(theta)) {
+    Port &port = loop.ports.emplace_back(Port{.isInvariant = !surelyVaries(source, theta, id)});
+    if (source[id].type->isIntegerTy())
+      port.growing = Growing{ValueSet::none(source[id].type->getIntegerBitWidth())};
+  }
+  if (builder.analyses.isThorough) {
+    loop.thresholds = thresholdsIn(source, source.region(theta));
+    proposeRelations(theta, loop);
+  }
+  return loop;
+}
+
+void Optimist::proposeRelations(Value theta, Loop &loop) const {
+  NodeRange ports = source.outputs(theta);
+  SmallVector<std::pair<Value, bool>, 4> bounds; // With whether they are compared as signed.
+  SmallVector<bool, 2> orders;
+  auto collect = [&](Value comparison) {
+    if (CmpInst::isEquality(source[comparison].predicate()) || source.operand(comparison, 1).isConstant())
+      return;
+    bool isSigned = CmpInst::isSigned(source[comparison].predicate());
+    if (!llvm::is_contained(orders, isSigned))
+      orders.push_back(isSigned);
+    for (Value operand : source.operands(comparison))
+      if (operand < theta && source.isInScope(operand, theta) && bounds.size() < maxBounds &&
+          !llvm::is_contained(bounds, std::pair(operand, isSigned)))
+        bounds.emplace_back(operand, isSigned);
+  };
+  forEachComparison(source, {theta, source.region(source.regionOf(theta)).last}, collect);
+  if (ports.size() > maxRelatedPorts)
+    return;
+  for (auto [i, port] : llvm::enumerate(ports)) {
+    auto propose = [&, i = i, port = port](Value other, bool isSigned, std::initializer_list<Predicate> predicates) {
+      if (other != port && other.isNode() && source.typeOf(other) == source[port].type &&
+          source[port].type->isIntegerTy())
+        for (Predicate predicate : predicates)
+          loop.relations.push_back(
+              {uint32_t(i), isSigned ? llvm::ICmpInst::getSignedPredicate(predicate) : predicate, other});
+    };
+    for (auto [bound, isSigned] : bounds)
+      propose(bound, isSigned, {CmpInst::ICMP_ULE, CmpInst::ICMP_ULT});
+    for (bool isSigned : orders) {
+      propose(source.operand(port, 0), isSigned, {CmpInst::ICMP_ULE, CmpInst::ICMP_UGE});
+      for (Value other : ports)
+        propose(other, isSigned, {CmpInst::ICMP_ULE});
+    }
+  }
+}
+
+/// Weakens the assumptions until they hold of what the entry or a repeat passes.
+void Optimist::check(Value theta, Loop &loop, ArrayRef<Value> passed, bool isEntry) {
+  unsigned patience = builder.analyses.isThorough ? patienceWhenThorough : 0;
+  auto varies = [&](const Port &port, Value value) {
+    return !isEntry && port.isInvariant && value != port.input &&
+           builder.facts.refine(value) != builder.facts.refine(port.input);
+  };
+  // A port that was taken for invariant beside a counter that it started equal to made the two differ.
+  // All else that this attempt finds may rest on that, so only this is withdrawn.
+  for (auto [port, value] : llvm::zip(loop.ports, passed))
+    if (varies(port, value) && port.isBesideCounter) {
+      port.isInvariant = false;
+      loop.hasFailed = loop.isMisled = true;
+    }
+  if (loop.isMisled && !isEntry)
+    return;
+  llvm::SmallDenseMap<uint32_t, Value, 8> firstPassed;
+  llvm::SmallDenseMap<std::pair<uint32_t, Value>, uint32_t, 8> splits;
+  for (auto [port, value] : llvm::zip(loop.ports, passed)) {
+    bool wasInvariant = port.isInvariant;
+    if (varies(port, value)) {
+      port.isInvariant = false;
+      loop.hasFailed = true;
+    }
+    if (firstPassed.try_emplace(port.bundle, value).first->second != value) {
+      port.bundle = splits.try_emplace({port.bundle, value}, loop.bundles).first->second;
+      loop.bundles += port.bundle == loop.bundles ? 1 : 0;
+      loop.hasFailed = true;
+    }
+    if (!port.growing || (wasInvariant && port.isInvariant && !isEntry))
+      continue;
+    loop.hasFailed |= port.growing->include(builder.facts.valuesAt(value), loop.thresholds, patience);
+    // A counter will leave its first value: to start wider saves an attempt.
+    if (isEntry && !port.isInvariant && port.growing->steps == 0 && patience != 0) {
+      port.growing->steps = patience - 1;
+    } else if (isEntry && !port.isInvariant && port.growing->steps == 0) {
+      const llvm::ConstantRange &range = port.growing->values.range;
+      unsigned width = range.getBitWidth();
+      port.growing = Growing{range.isAllNonNegative() ? ValueSet(llvm::ConstantRange::getNonEmpty(
+                                                            APInt::getZero(width), APInt::getSignedMinValue(width)))
+                                                      : ValueSet::full(width),
+                             2};
+    }
+  }
+  llvm::erase_if(loop.relations, [&](const Relation &relation) {
+    NodeRange ports = source.outputs(theta);
+    Value other =
+        ports.contains(relation.other) ? passed[relation.other.index() - ports.first.index()] : peek(relation.other);
+    bool fails = !other || !LinearProver(builder).proves(relation.predicate, passed[relation.port], other);
+    loop.hasFailed |= fails;
+    return fails;
+  });
+  if (!isEntry && builder.analyses.isThorough && loop.ports.size() <= maxRelatedPorts)
+    checkSteps(loop, passed);
+}
+
+/// Ports that move by the same amount in each iteration keep their distance. That is sought once, when
+/// nothing else has failed, and checked from then on.
+void Optimist::checkSteps(Loop &loop, ArrayRef<Value> passed) {
+  const Draft &draft = builder.draft;
+  auto movesWith = [&](uint32_t i, uint32_t leader) {
+    return LinearProver(builder).haveSameDifference(passed[i], loop.ports[i].value, passed[leader],
+                                                    loop.ports[leader].value);
+  };
+  auto isFree = [&](const Port &port) { return !port.isInvariant && port.follows == noIndex; };
+  bool seeks = !loop.hasFailed && !std::exchange(loop.hasSoughtSteps, true);
+  for (auto [i, port] : llvm::enumerate(loop.ports)) {
+    if (port.follows != noIndex && !movesWith(i, port.follows)) {
+      port.follows = noIndex;
+      loop.hasFailed = true;
+    }
+    Type *type = draft.typeOf(port.value);
+    Type *stepType = type->isPointerTy() ? draft.layout().getIndexType(type) : type;
+    for (auto [j, leader] : llvm::enumerate(loop.ports)) {
+      // A counter from a constant makes the plainest leader.
+      bool isBetterLeader = type->isPointerTy() ||
+                            (leader.input.isConstant() != port.input.isConstant() ? leader.input.isConstant() : j < i);
+      if (seeks && isFree(port) && isFree(leader) && isBetterLeader && leader.value != port.value &&
+          stepType->isIntegerTy() && draft.typeOf(leader.value) == stepType && movesWith(i, j)) {
+        port.follows = j;
+        loop.hasFailed = true;
+      }
+    }
+  }
+}
+
+void Optimist::assume(Value theta, Loop &loop) {
+  for (Port &port : loop.ports) {
+    if (port.follows == noIndex || port.isInvariant || !builder.draft.is(port.value, Op::Port))
+      continue;
+    const Port &leader = loop.ports[port.follows];
+    Value moved = builder.binary(Op::Sub, leader.value, leader.input);
+    Type *type = builder.draft.typeOf(port.value);
+    Value expression = type->isPointerTy()
+                           ? builder.add({.op = Op::Gep, .type = type, .payload = Type::getInt8Ty(type->getContext())},
+                                         {port.input, moved})
+                           : builder.binary(Op::Add, port.input, moved);
+    Value original = source.outputs(theta)[port.follows];
+    bool wraps = leader.input.isConstant() && llvm::all_of(source.operands(original).drop_front(), [&](Value next) {
+                   auto step = matchWithConstant(source, next, Op::Add);
+                   return step && step->value == original && step->flags == 0;
+                 });
+    builder.facts.definitions[port.value] = {expression, /*mayBePoison=*/!wraps};
+  }
+  for (const Relation &relation : loop.relations)
+    if (Value value = loop.ports[relation.port].value, other = peek(relation.other); other && value != other)
+      builder.facts.relate(value, relation.predicate, other, /*isAssumed=*/true);
+}
+
+/// Enters the loop, whose label has its one way in, under the current assumptions.
+void Optimist::attempt(Value theta) {
+  SmallVector<Value, 8> fresh;
+  builder.enterLoop(labelOf(theta), source[theta].loop(), (source[theta].effects & effect::Writes) != 0, fresh);
+  open.push_back(theta);
+  if (hasGivenUp) {
+    for (auto [port, value] : llvm::zip(source.outputs(theta), fresh))
+      define(port, value);
+    return;
+  }
+  Loop &loop = loopOf(theta);
+  loop.hasFailed = loop.isMisled = false;
+  llvm::SmallDenseMap<uint32_t, Value, 8> leaders;
+  for (auto [id, port, value] : llvm::zip(source.outputs(theta), loop.ports, fresh)) {
+    port.value = port.isInvariant ? port.input : leaders.try_emplace(port.bundle, value).first->second;
+    if (port.value == value && port.growing)
+      builder.facts.describe(value, port.growing->values);
+    define(id, port.value);
+  }
+  for (Port &port : loop.ports)
+    port.isBesideCounter = leaders.contains(port.bundle);
+  assume(theta, loop);
+}
+
+void Optimist::visitLabel(Value label) {
+  if (source.is(label, Op::Theta) && builder.isReachable()) {
+    SmallVector<Value, 8> inputs = mapInputs(label);
+    if (!hasGivenUp) {
+      Loop &loop = loopOf(label);
+      for (auto [port, input] : llvm::zip(loop.ports, inputs))
+        port.input = input;
+      check(label, loop, inputs, /*isEntry=*/true);
+    }
+    builder.jump(labelOf(label), inputs);
+    return attempt(label);
+  }
+  if (open.empty() || source.region(open.back()).last != label)
+    return Simplifier::visitLabel(label);
+
+  Value theta = open.pop_back_val();
+  if (hasGivenUp || !loops[theta].hasFailed)
+    return Simplifier::visitLabel(label);
+  uint32_t budget = builder.analyses.isThorough ? maxGrowthThorough * source.codeSize() + freeNodesThorough
+                                                : maxGrowth * source.codeSize() + freeNodes;
+  if (exceeds({source, theta}, builder.codeSize(), budget, "nodes built in attempts")) {
+    hasGivenUp = true;
+    theta = open.empty() ? theta : open.front();
+    open.clear();
+  }
+  Label again = builder.abandonLoop(labelOf(theta));
+  forgetLabels(source.region(theta));
+  setLabel(theta, again);
+  attempt(theta);
+  cursor = theta;
+}
+
+/// On a path that decides a select, a loop's port gets the choice itself, and may turn out to be a counter.
+Value Optimist::mapPassed(Value port, Value value) {
+  Value mapped = map(value);
+  return builder.draft.is(mapped, Op::Select) && source.is(source.runOf(port), Op::Theta)
+             ? builder.facts.chosenHere(mapped)
+             : mapped;
+}
+
+void Optimist::noteStore(Value store) {
+  Cell *cell = tracked.lookup(source.addressOf(source.operand(store, 1)).base);
+  if (!cell)
+    return;
+  if (allThresholds.empty())
+    allThresholds = thresholdsIn(source, source.all());
+  cellsGrew |= cell->contents.include(builder.facts.valuesAt(map(source.operand(store, 0))), allThresholds,
+                                      patienceWhenThorough);
+}
+
+void Optimist::visit(Value node) {
+  Op op = source[node].op;
+  if (op == Op::Exit && source.is(source.targetOf(node), Op::Theta) && !hasGivenUp) {
+    SmallVector<Value, 8> passed = mapPayload(node);
+    check(source.targetOf(node), loops[source.targetOf(node)], passed, /*isEntry=*/false);
+  } else if (op == Op::Store && !tracked.empty()) {
+    noteStore(node);
+  }
+  Simplifier::visit(node);
+  if (Cell *cell = op == Op::Slot ? tracked.lookup(node) : nullptr)
+    builder.facts.cells[map(node)] = cell;
+}
+
+bool isCellAccess(const Graph &graph, Value user, unsigned position, Type *&type) {
+  const Node &node = graph[user];
+  if (node.op == Op::Gep || node.op == Op::Debug)
+    return node.op == Op::Debug ||
+           (position == 0 && graph.addressOf(user, /*maxDepth=*/4).base == graph.addressOf(user).base);
+  if (node.op == Op::Call)
+    return CallView(graph, user).isLifetimeMarker();
+  if (node.op != Op::Load && (node.op != Op::Store || position != 1))
+    return false;
+  Type *accessed = node.op == Op::Load ? node.type : graph.typeOf(graph.operand(user, 0));
+  type = type ? type : accessed;
+  return accessed == type && type->isIntegerTy() && llvm::isPowerOf2_32(type->getIntegerBitWidth()) &&
+         node.align().value() * 8 >= type->getIntegerBitWidth();
+}
+
+} // namespace weir

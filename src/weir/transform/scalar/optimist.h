@@ -1,0 +1,75 @@
+// The builder as an abstract interpreter (Lemerre, "SSA Translation Is an Abstract Interpretation"; Click
+// and Cooper, "Combining Analyses, Combining Optimizations"). A loop is built under the best assumptions
+// about its ports, so that every rule of the builder works with them, and each repeat checks them. If one
+// fails it is weakened and the loop is built again. The attempt that holds is the result.
+//
+//     its input: one whole expression        the values so far       relations that hold at the entry
+//                   |                               |                              |
+//     bundled with the ports that agree      widened to thresholds      those that every repeat keeps
+//                   |                               |                              |
+//                unknown                           any                            none
+//
+// Merges need no assumptions: only arms that are reached jump to them. Assumptions only weaken, and an
+// inner loop keeps its own across attempts of an outer one. Past a budget, all loops are built without any.
+#pragma once
+
+#include "weir/transform/scalar/simplify.h"
+
+namespace weir {
+
+class Optimist : public Simplifier {
+public:
+  Optimist(const Graph &source, Builder &builder);
+
+  /// Has loads of an object give the cell's values, and stores add to them.
+  void track(Value object, Cell &cell) { tracked[object] = &cell; }
+  /// Whether a cell grew, so that the sweep assumed too much and must be redone.
+  bool cellsGrew = false;
+
+protected:
+  void visit(Value node) override;
+  void visitLabel(Value label) override;
+  Value mapPassed(Value port, Value value) override;
+  bool mayThread() const override { return open.empty(); }
+
+private:
+  struct Port {
+    bool isInvariant = true, isBesideCounter = false;
+    uint32_t bundle = 0;
+    std::optional<Growing> growing = {};
+    uint32_t follows = noIndex; ///< An earlier port that moves in step with it.
+    Value input = {}, value = {};
+  };
+  /// `port predicate other`, where the other is a value of the source: a port too, or from before the loop.
+  struct Relation {
+    uint32_t port;
+    Predicate predicate;
+    Value other;
+  };
+  struct Loop {
+    SmallVector<Port, 4> ports;
+    SmallVector<Relation, 0> relations;
+    SmallVector<int64_t, 0> thresholds;
+    uint32_t bundles = 1;
+    bool hasFailed = false, isMisled = false, hasSoughtSteps = false;
+  };
+
+  Loop &loopOf(Value theta);
+  void proposeRelations(Value theta, Loop &loop) const;
+  void attempt(Value theta);
+  void check(Value theta, Loop &loop, ArrayRef<Value> passed, bool isEntry);
+  void checkSteps(Loop &loop, ArrayRef<Value> passed);
+  void assume(Value theta, Loop &loop);
+  void noteStore(Value store);
+
+  llvm::DenseMap<Value, Loop> loops;
+  SmallVector<Value, 8> open;
+  llvm::SmallDenseMap<Value, Cell *, 2> tracked;
+  SmallVector<int64_t, 0> allThresholds;
+  bool hasGivenUp = false;
+};
+
+/// Whether a use of a pointer into an object lets it be a cell of `type`. Sets `type` if it is null.
+bool isCellAccess(const Graph &graph, Value user, unsigned position, Type *&type);
+
+} // namespace weir
