@@ -10,8 +10,6 @@
 namespace weir {
 namespace {
 
-using Span = PredicateTracer::Span;
-
 class PredicatesTest : public ModuleTest {
 protected:
   PredicatesTest()
@@ -118,69 +116,76 @@ std::vector<uint64_t> listOf(const ValueSet &values) {
   return list;
 }
 
-TEST_F(PredicatesTest, AContributionIsNotWhatTheSelectorMustBe) {
-  const Graph &graph = graphOf("replaced");
-  PredicateTracer tracer(graph);
-  Value setsOne = nodesOf(graph, Op::If)[0].next(), choice = only(graph, Op::Switch),
-        selector = graph.operand(choice, 0);
-  EXPECT_EQ(listOf(tracer.valuesOf(selector)), (std::vector<uint64_t>{0, 1, 2}));
-  EXPECT_EQ(listOf(tracer.valuesIfChosenFrom(selector, setsOne)), (std::vector<uint64_t>{1}));
-  SmallVector<Value, 2> arms = graph.arms(choice);
-  EXPECT_TRUE(tracer.canFollow(setsOne, arms[0], Span::AnyLater));
-  EXPECT_FALSE(tracer.canFollow(setsOne, arms[1], Span::AnyLater));
-  EXPECT_TRUE(tracer.canFollow(setsOne, arms[2], Span::AnyLater)) << "the second gamma may replace the 1";
+/// What must hold for control to go from before a gamma into one of its arms.
+PathCondition conditionOf(const Graph &graph, Value arm) {
+  PathCondition condition(graph);
+  EXPECT_TRUE(condition.stepBack(arm, 0));
+  return condition;
 }
 
-TEST_F(PredicatesTest, RequirementsNameTheSelector) {
+TEST_F(PredicatesTest, ValuesAreTracedThroughPorts) {
   const Graph &graph = graphOf("replaced");
-  Value choice = only(graph, Op::Switch);
-  PathCondition condition = PredicateTracer(graph).requirementsOf(graph.arms(choice)[2]);
-  ASSERT_EQ(condition.requirements.size(), 1U);
-  EXPECT_EQ(condition.requirements[0].value, graph.operand(choice, 0));
-  EXPECT_EQ(listOf(condition.requirements[0].allowed), (std::vector<uint64_t>{2}));
+  EXPECT_EQ(listOf(traceValues(graph, graph.operand(only(graph, Op::Switch), 0))), (std::vector<uint64_t>{0, 1, 2}));
 }
 
-TEST_F(PredicatesTest, AnAnswerHoldsOnlyWithinItsSpan) {
+TEST_F(PredicatesTest, AnArmRequiresItsSelector) {
+  const Graph &graph = graphOf("replaced");
+  Value choice = only(graph, Op::Switch), selector = graph.operand(choice, 0);
+  EXPECT_EQ(listOf(*valuesSelecting(graph, choice, 2)), (std::vector<uint64_t>{2}));
+  EXPECT_FALSE(valuesSelecting(graph, choice, 0)->contains(APInt(32, 2)));
+  EXPECT_EQ(conditionOf(graph, graph.arms(choice)[2]).decide(llvm::CmpInst::ICMP_UGT, selector,
+                                                             program.context.integer(i32, 1)),
+            true);
+}
+
+TEST_F(PredicatesTest, AWayThatCannotSupplyTheSelectorIsDenied) {
+  const Graph &graph = graphOf("replaced");
+  Value choice = only(graph, Op::Switch), join = graph.runOf(choice), selector = graph.operand(choice, 0);
+  for (auto [column, passed] : llvm::enumerate(graph.operands(selector))) {
+    PathCondition zero = conditionOf(graph, graph.arms(choice)[1]);
+    EXPECT_EQ(zero.canFollow(graph.operand(join, column), /*crossesIterations=*/false), !passed.isConstant());
+    EXPECT_EQ(zero.stepBack(join, column), !passed.isConstant());
+  }
+}
+
+TEST_F(PredicatesTest, AnAnswerHoldsOnlyWithinItsIteration) {
   const Graph &graph = graphOf("repeated");
-  PredicateTracer tracer(graph);
   SmallVector<Value, 2> arms = graph.arms(only(graph, Op::Switch));
-  Value again = arms[0], stop = arms[1], after = graph.joinOf(only(graph, Op::Theta));
-  EXPECT_FALSE(tracer.canFollow(again, after, Span::SameIteration));
-  EXPECT_TRUE(tracer.canFollow(again, after, Span::AnyLater));
-  EXPECT_FALSE(tracer.canFollow(stop, again, Span::AnyLater));
+  PathCondition stop = conditionOf(graph, arms[1]);
+  Value endOfAgain = graph.straightRun(arms[0]).last;
+  EXPECT_FALSE(stop.canFollow(endOfAgain, /*crossesIterations=*/false));
+  EXPECT_TRUE(stop.canFollow(endOfAgain, /*crossesIterations=*/true));
 }
 
-TEST_F(PredicatesTest, NoRunContradictsUnreachable) {
-  size_t answers = 0, denials = 0, observed = 0;
+TEST_F(PredicatesTest, NoRunContradictsADenial) {
+  size_t denials = 0, observed = 0;
   for (unsigned seed = 0; seed < 150; ++seed) {
     std::mt19937 random(seed);
     Graph graph = randomGraph(random);
     ASSERT_EQ(faultOf(graph), "") << "seed " << seed;
-    PredicateTracer tracer(graph);
     Interpreter interpreter(graph);
     interpreter.oracle = [&] { return APInt(32, random() % 4); };
     for (unsigned run = 0; run < 10; ++run) {
       interpreter.run({}, /*maxLabels=*/50);
-      for (auto [i, origin] : llvm::enumerate(interpreter.trace)) {
-        Span span = Span::SameIteration;
-        for (const Interpreter::Step &target : llvm::drop_begin(interpreter.trace, i + 1)) {
-          span = target.isRepeat && graph.region(target.label).contains(origin.label) ? Span::AnyLater : span;
-          ASSERT_TRUE(tracer.canFollow(origin.label, target.label, span)) << "seed " << seed;
+      ArrayRef<Interpreter::Step> trace = interpreter.trace;
+      // From each label of the run, walk back the way that it really took.
+      for (size_t target = 1; target < trace.size(); ++target) {
+        PathCondition condition(graph);
+        for (size_t at = target; at > 0; --at) {
+          ArrayRef<Value> ways = graph.predecessors(trace[at].label);
+          const Value *taken = llvm::find(ways, graph.straightRun(trace[at - 1].label).last);
+          ASSERT_NE(taken, ways.end()) << "seed " << seed;
+          for (Value way : ways)
+            denials += condition.canFollow(way, /*crossesIterations=*/false) ? 0 : 1;
+          ASSERT_TRUE(condition.stepBack(trace[at].label, taken - ways.begin())) << "seed " << seed;
+          ASSERT_TRUE(condition.canFollow(*taken, trace[at].isRepeat)) << "seed " << seed;
           ++observed;
         }
       }
     }
-    // Only pairs that the nesting alone does not decide: arms of gammas that follow each other in one region.
-    for (Value origin : nodesOf(graph, Op::Arm))
-      for (Value target : nodesOf(graph, Op::Arm))
-        if (Value join = graph.joinOf(graph.ownerOf(origin));
-            graph.extentOf(join).contains(target) && graph.targetOf(graph.region(origin).last.previous()) == join) {
-          ++answers;
-          denials += tracer.canFollow(origin, target, Span::SameIteration) ? 0 : 1;
-        }
   }
   EXPECT_GT(observed, 10000U);
-  EXPECT_GT(denials * 10, answers) << denials << " of " << answers;
+  EXPECT_GT(denials, 100U);
 }
 
 } // namespace

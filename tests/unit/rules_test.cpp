@@ -153,14 +153,14 @@ protected:
 TEST_F(RulesTest, FoldingRefines) {
   unsigned defined = 0;
   for (unsigned seed = 0; seed < seeds && !HasFailure(); ++seed)
-    defined += expectRefinement(seed, /*hasControl=*/false, simplify);
+    defined += expectRefinement(seed, /*hasControl=*/false, passes::simplify);
   EXPECT_GT(defined, 100 * seeds);
 }
 
 TEST_F(RulesTest, LoopPassesRefine) {
   unsigned defined = 0;
   for (unsigned seed = 0; seed < seeds / 4 && !HasFailure(); ++seed)
-    for (auto pass : {closeCountedLoops, rotate, thread, unroll, unswitch, exposeReductions})
+    for (auto pass : {passes::count, passes::rotate, passes::thread, passes::unroll, passes::unswitch, passes::reductions})
       defined += expectRefinement(seed, /*hasControl=*/true, pass);
   EXPECT_GT(defined, 30 * seeds);
 }
@@ -168,7 +168,7 @@ TEST_F(RulesTest, LoopPassesRefine) {
 TEST_F(RulesTest, OptimismRefines) {
   unsigned defined = 0;
   for (unsigned seed = 0; seed < seeds / 2 && !HasFailure(); ++seed)
-    defined += expectRefinement(seed, /*hasControl=*/true, optimizeSymbolically);
+    defined += expectRefinement(seed, /*hasControl=*/true, passes::seo);
   EXPECT_GT(defined, 30 * seeds);
 }
 

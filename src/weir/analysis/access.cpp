@@ -2,6 +2,12 @@
 
 namespace weir {
 
+bool convertsToInteger(const llvm::DataLayout &layout, Type *type) {
+  return layout.typeSizeEqualsStoreSize(type) && !type->isX86_FP80Ty() &&
+         (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ||
+          (type->isPointerTy() && !layout.isNonIntegralPointerType(type)));
+}
+
 bool Access::mayOverlap(const Access &other) const {
   if (!isSized() || !other.isSized())
     return true;

@@ -4,6 +4,9 @@
 
 namespace weir {
 
+/// Whether a value of this type can be taken apart, as the integer that has its bytes.
+bool convertsToInteger(const llvm::DataLayout &layout, Type *type);
+
 /// Some bytes of memory.
 struct Access : LinearAddress {
   static constexpr uint64_t anywhere = ~uint64_t(0);

@@ -24,6 +24,15 @@ Aliases Aliases::of(const Graph &graph, Analyses &analyses) {
   return aliases;
 }
 
+Access Aliases::accessOf(Value id) const {
+  uint32_t &index = accessIndex.cover(id, noIndex);
+  if (index == noIndex) {
+    index = accesses.size();
+    accesses.push_back(Access::of(table, id));
+  }
+  return accesses[index];
+}
+
 Aliases::Origin Aliases::originOf(Value object) const {
   if (auto *global = table.constant<llvm::GlobalVariable>(object))
     return analyses.globals.isPrivate(global) ? Origin::Local : Origin::Global;
@@ -111,7 +120,7 @@ bool Aliases::mayAccess(Value id, const Access &access, ModRefInfo wanted, Types
   if (!(node.effects & relevant))
     return false;
   if (node.op == Op::Load || node.op == Op::Store)
-    return mayAlias(Access::of(table, id), access, types);
+    return mayAlias(accessOf(id), access, types);
   if (has(node.op, trait::Calls))
     return callMayAccess(id, access, wanted);
   // An atomic or volatile access may order any memory that another thread can see.

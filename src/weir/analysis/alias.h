@@ -39,6 +39,9 @@ public:
     return mayAccess(node, stored, llvm::ModRefInfo::Ref, Types::Trusted);
   }
 
+  /// What a load or store touches.
+  Access accessOf(Value id) const;
+
   /// Whether the function itself allocates the object, and nothing else can know its address when `at` runs.
   bool isPrivate(Value object, Value at) const;
   /// Whether all that a pointer may point to is constant memory.
@@ -61,23 +64,8 @@ private:
   Analyses &analyses;
   const PointerUses *uses = nullptr;
   std::optional<PointsTo> pointsTo;
-};
-
-/// A graph's aliases, worked out when first asked: most passes find nothing to ask about in most functions.
-class LazyAliases {
-public:
-  LazyAliases(const Graph &graph, Analyses &analyses) : graph(graph), analyses(analyses) {}
-
-  const Aliases *operator->() const {
-    if (!aliases)
-      aliases.emplace(Aliases::of(graph, analyses));
-    return &*aliases;
-  }
-
-private:
-  const Graph &graph;
-  Analyses &analyses;
-  mutable std::optional<Aliases> aliases;
+  mutable NodeMap<uint32_t> accessIndex;
+  mutable SmallVector<Access, 0> accesses;
 };
 
 } // namespace weir

@@ -1,5 +1,6 @@
 #include "weir/analysis/bits.h"
 
+#include "weir/analysis/transfer.h"
 #include "weir/graph/call.h"
 
 namespace weir {
@@ -8,7 +9,7 @@ using llvm::Attribute;
 using llvm::ConstantRange;
 using llvm::KnownBits;
 
-static constexpr unsigned maxDepth = 4;
+static constexpr unsigned maxDepth = 4, maxPortOperands = 8;
 
 KnownBits knownBits(const NodeTable &table, Value value, unsigned depth) {
   if (const APInt *known = table.integer(value))
@@ -17,35 +18,9 @@ KnownBits knownBits(const NodeTable &table, Value value, unsigned depth) {
   if (value.isConstant() || depth > maxDepth)
     return {width};
   const Node &node = table[value];
-  auto of = [&](unsigned i) { return knownBits(table, table.operand(value, i), depth + 1); };
-  auto shift = [&] {
-    const APInt *amount = table.integer(table.operand(value, 1));
-    return amount && amount->ult(width) ? std::optional(KnownBits::makeConstant(*amount)) : std::nullopt;
-  };
-  switch (node.op) {
-  case Op::And:
-    return of(0) & of(1);
-  case Op::Or:
-    return of(0) | of(1);
-  case Op::Xor:
-    return of(0) ^ of(1);
-  case Op::Shl:
-    return shift() ? KnownBits::shl(of(0), *shift()) : KnownBits(width);
-  case Op::LShr:
-    return shift() ? KnownBits::lshr(of(0), *shift()) : KnownBits(width);
-  case Op::ZExt:
-    return of(0).zext(width);
-  case Op::SExt:
-    return of(0).sext(width);
-  case Op::Trunc:
-    return of(0).trunc(width);
-  case Op::Select:
-    return of(1).intersectWith(of(2));
-  case Op::Load:
+  if (node.op == Op::Load)
     return node.metadata(llvm::LLVMContext::MD_range) ? rangeOf(table, value).toKnownBits() : KnownBits(width);
-  default:
-    return {width};
-  }
+  return transferBits(node.op, width, [&](unsigned i) { return knownBits(table, table.operand(value, i), depth + 1); });
 }
 
 ConstantRange rangeOf(const NodeTable &table, Value value, unsigned depth) {
@@ -55,41 +30,19 @@ ConstantRange rangeOf(const NodeTable &table, Value value, unsigned depth) {
   if (value.isConstant() || depth > maxDepth)
     return ConstantRange::getFull(width);
   const Node &node = table[value];
-  auto of = [&](unsigned i) { return rangeOf(table, table.operand(value, i), depth + 1); };
-  switch (node.op) {
-  case Op::ZExt:
-  case Op::SExt:
-    return of(0).castOp(llvm::Instruction::CastOps(opcodeOf(node.op)), width);
-  case Op::And:
-  case Op::LShr:
-  case Op::AShr:
-  case Op::URem:
-  case Op::UDiv:
-  case Op::Or:
-  case Op::Add:
-    if (!table.integer(table.operand(value, 1)))
-      break;
-    if (node.op == Op::Add)
-      return of(0).addWithNoWrap(of(1), node.flags);
-    return of(0).binaryOp(llvm::Instruction::BinaryOps(opcodeOf(node.op)), of(1));
-  case Op::Select:
-    return of(1).unionWith(of(2));
-  case Op::Port: {
+  if (llvm::MDNode *range = node.op == Op::Load ? node.metadata(llvm::LLVMContext::MD_range) : nullptr)
+    return llvm::getConstantRangeFromMetadata(*range);
+  if (node.op == Op::Port && node.operandCount != 0 && node.operandCount <= maxPortOperands) {
     ConstantRange range = ConstantRange::getEmpty(width);
-    if (node.operandCount == 0 || node.operandCount > 8)
-      break;
     for (Value operand : table.operands(value))
       range = range.unionWith(rangeOf(table, operand, maxDepth + 1));
     return range;
   }
-  case Op::Load:
-    if (llvm::MDNode *range = node.metadata(llvm::LLVMContext::MD_range))
-      return llvm::getConstantRangeFromMetadata(*range);
-    break;
-  default:
-    break;
-  }
-  return ConstantRange::getFull(width);
+  // Between two unknowns, the ranges seldom pay for the search.
+  if (has(node.op, trait::Binary) && !table.integer(table.operand(value, 1)))
+    return ConstantRange::getFull(width);
+  return transferRange(node.op, node.flags, width,
+                       [&](unsigned i) { return rangeOf(table, table.operand(value, i), depth + 1); });
 }
 
 bool isNeverNegative(const NodeTable &table, Value value, unsigned depth) {

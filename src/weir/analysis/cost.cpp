@@ -5,14 +5,43 @@
 #include <llvm/IR/InlineAsm.h>
 
 namespace weir {
+namespace {
 
 namespace Intrinsic = llvm::Intrinsic;
 
-static unsigned sizeOfCallNode(const NodeTable &table, Value id) {
+struct TargetCosts {
+  Cost multiplication, division, divisionByConstant;
+  Cost floatArithmetic, floatDivision;
+  unsigned maxScale;    ///< The largest factor of an index that an address can have.
+  bool clearsUpperHalf; ///< A result of 32 bits is already extended with zeros.
+};
+
+// clang-format off
+//                              multiply divide   by constant float   divide   scale  upper half
+constexpr TargetCosts x86     = {{1, 3}, {3, 24}, {1, 7},     {1, 4}, {1, 14}, 8,     true};
+constexpr TargetCosts aarch64 = {{1, 3}, {1, 12}, {1, 7},     {1, 3}, {1, 12}, 16,    true};
+constexpr TargetCosts arm     = {{1, 3}, {3, 24}, {1, 7},     {1, 4}, {1, 18}, 8,     false};
+constexpr TargetCosts others  = {{1, 4}, {1, 24}, {1, 8},     {1, 4}, {1, 20}, 1,     false};
+// clang-format on
+
+constexpr Cost none = {0, 0}, simple = {1, 1}, load = {1, 4};
+constexpr unsigned callLatency = 20;
+
+const TargetCosts &costsOf(const NodeTable &table) {
+  const llvm::Triple &target = table.context().module.getTargetTriple();
+  if (target.isX86() || target.getArch() == llvm::Triple::UnknownArch)
+    return x86;
+  if (target.isAArch64())
+    return aarch64;
+  return target.isARM() || target.isThumb() ? arm : others;
+}
+
+Cost costOfCall(const NodeTable &table, Value id) {
   CallView call(table, id);
   switch (call.intrinsic()) {
   case Intrinsic::not_intrinsic:
-    return table.constant<llvm::InlineAsm>(table.operands(id).back()) ? 1 : sizeOfCall(call.arguments().size());
+    return {table.constant<llvm::InlineAsm>(table.operands(id).back()) ? 1 : sizeOfCall(call.arguments().size()),
+            callLatency};
   case Intrinsic::lifetime_start:
   case Intrinsic::lifetime_end:
   case Intrinsic::assume:
@@ -24,17 +53,47 @@ static unsigned sizeOfCallNode(const NodeTable &table, Value id) {
   case Intrinsic::experimental_noalias_scope_decl:
   case Intrinsic::launder_invariant_group:
   case Intrinsic::strip_invariant_group:
-    return 0;
+    return none;
+  case Intrinsic::sqrt:
+    return costsOf(table).floatDivision;
+  case Intrinsic::sin:
+  case Intrinsic::cos:
+  case Intrinsic::tan:
+  case Intrinsic::exp:
+  case Intrinsic::exp2:
+  case Intrinsic::log:
+  case Intrinsic::log2:
+  case Intrinsic::log10:
+  case Intrinsic::pow:
+  case Intrinsic::powi:
+    return {1, callLatency};
   default:
-    return 1;
+    return costsOf(table).floatArithmetic;
   }
 }
 
-unsigned sizeOf(const NodeTable &table, Value id) {
+bool fitsAddress(const NodeTable &table, Value gep) {
+  if (table.operands(gep).back().isConstant())
+    return true;
+  uint64_t stride = table.storeSize(table[gep].elementType()).value_or(0);
+  return llvm::isPowerOf2_64(stride) && stride <= costsOf(table).maxScale;
+}
+
+bool isFreeExtension(const NodeTable &table, Value id) {
+  Value narrow = table.operand(id, 0);
+  return table.is(narrow, Op::Load) ||
+         (table.is(id, Op::ZExt) && table.typeOf(narrow)->isIntegerTy(32) && costsOf(table).clearsUpperHalf);
+}
+
+} // namespace
+
+Cost costOf(const NodeTable &table, Value id) {
   const Node &node = table[id];
-  if (has(node.op, trait::Calls))
-    return sizeOfCallNode(table, id);
   switch (node.op) {
+  case Op::Call:
+  case Op::Invoke:
+  case Op::CallBr:
+    return costOfCall(table, id);
   case Op::Debug:
   case Op::FrameSplit:
   case Op::FrameJoin:
@@ -44,28 +103,41 @@ unsigned sizeOf(const NodeTable &table, Value id) {
   case Op::IntToPtr:
   case Op::Freeze:
   case Op::ExtractValue:
-    return 0;
+    return none;
   case Op::ZExt:
   case Op::SExt:
-    return table.is(table.operand(id, 0), Op::Load) ||
-                   (node.op == Op::ZExt && table.typeOf(table.operand(id, 0))->isIntegerTy(32))
-               ? 0
-               : 1;
-  case Op::Gep: {
-    // What fits an addressing mode is free.
-    if (table.operands(id).back().isConstant())
-      return 0;
-    uint64_t stride = table.storeSize(node.elementType()).value_or(0);
-    return llvm::isPowerOf2_64(stride) && stride <= 8 ? 0 : 1;
-  }
+    return isFreeExtension(table, id) ? none : simple;
+  case Op::Gep:
+    return fitsAddress(table, id) ? none : simple;
+  case Op::ICmp:
+    return {1, 0};
+  case Op::Load:
+    return load;
+  case Op::Mul:
+    return costsOf(table).multiplication;
+  case Op::UDiv:
+  case Op::SDiv:
+  case Op::URem:
+  case Op::SRem:
+    return table.operand(id, 1).isConstant() ? costsOf(table).divisionByConstant : costsOf(table).division;
+  case Op::FAdd:
+  case Op::FSub:
+  case Op::FMul:
+    return costsOf(table).floatArithmetic;
+  case Op::FDiv:
+    return costsOf(table).floatDivision;
+  case Op::FRem:
+    return {1, callLatency};
   case Op::Switch:
-    return 2 + std::min<size_t>(node.cases().size(), 2) + node.cases().size();
+    return {unsigned(2 + std::min<size_t>(node.cases().size(), 2) + node.cases().size()), load.latency};
   case Op::LandingPad:
   case Op::Resume:
-    return 1;
+    return simple;
   default:
-    return has(node.op, trait::Label | trait::End | trait::Output) ? 0 : 1;
+    return has(node.op, trait::Label | trait::End | trait::Output) ? none : simple;
   }
 }
+
+bool isSlow(const NodeTable &table, Value id) { return costOf(table, id).latency > load.latency; }
 
 } // namespace weir

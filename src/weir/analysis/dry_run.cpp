@@ -1,11 +1,11 @@
 #include "weir/analysis/dry_run.h"
 
 #include "weir/analysis/bits.h"
+#include "weir/analysis/cost.h"
+#include "weir/analysis/evaluate.h"
+#include "weir/analysis/loops.h"
 #include "weir/analysis/pointers.h"
 #include "weir/graph/call.h"
-#include "weir/builder/fold/fold.h"
-#include "weir/transform/loops/copying.h"
-#include "weir/analysis/cost.h"
 
 namespace weir {
 
@@ -38,6 +38,12 @@ bool DryRun::sweep(NodeRange nodes, int limit) {
   for (Value node = nodes.first; node < nodes.last && size <= limit;)
     node = visit(node);
   return size <= limit;
+}
+
+Value DryRun::constantOf(Value value) const {
+  if (value.isConstant())
+    return value;
+  return entries.covers(value) && entries[value].stamp >= assumption ? entries[value].known.constant : Value();
 }
 
 DryRun::Known DryRun::of(Value value) const {
@@ -85,8 +91,8 @@ Value DryRun::visitLabel(Value id) {
   label = id;
   Value owner = graph.ownerOf(id);
   if (graph.is(id, Op::Theta)) {
-    if (std::optional<unsigned> body = foreseesUnrolling ? sizeIfPlain(graph, id) : std::nullopt)
-      size += int(*body * unrolledCopies + unrollingOverhead);
+    if (const Loop *loop = foreseesUnrolling ? &graph.analysis<Loops>()[id] : nullptr; loop && loop->isPlain())
+      size += int(loop->size * unrolledCopies + unrollingOverhead);
     return id.next();
   }
   if (graph.is(id, Op::Arm)) {
@@ -129,25 +135,21 @@ Value DryRun::foldComparison(Value id) const {
 
 bool DryRun::folds(Value id) {
   const Node &node = graph[id];
-  SmallVector<Value, 4> constants;
-  for (Value operand : graph.operands(id))
-    constants.push_back(of(operand).constant);
-  Context &context = graph.context();
+  SmallVector<Value, 4> operands(graph.operands(id));
+  for (Value &operand : operands)
+    if (Value constant = constantOf(operand))
+      operand = constant;
   if (node.op == Op::If || node.op == Op::Switch)
-    return graph.integer(constants[0]) != nullptr;
-  Value &result = entries[id].known.constant;
-  if (node.op == Op::Select && graph.integer(constants[0])) {
-    entries[id].known = of(graph.operand(id, graph.isZero(constants[0]) ? 2 : 1));
-    return true;
-  }
+    return graph.integer(operands[0]) != nullptr;
+  Value result;
   if (node.op == Op::Call && CallView(graph, id).intrinsic() == llvm::Intrinsic::is_constant)
-    result = context.boolean(bool(constants[0]));
-  else if ((node.op == Op::And || node.op == Op::Mul) && (graph.isZero(constants[0]) || graph.isZero(constants[1])))
-    result = context.zero(node.type);
-  else if (!constants.empty() && llvm::all_of(constants, [](Value value) { return bool(value); }))
-    result = foldConstants(graph, node, constants);
-  else if (node.op == Op::ICmp)
+    result = graph.context().boolean(operands[0].isConstant());
+  else if (!operands.empty())
+    result = evaluate(graph, node, operands);
+  if (!result && node.op == Op::ICmp)
     result = foldComparison(id);
+  if (result)
+    entries[id].known = of(result);
   return bool(result);
 }
 

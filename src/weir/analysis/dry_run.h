@@ -48,6 +48,7 @@ private:
   };
 
   Entry &entry(Value node) { return entries.cover(node); }
+  Value constantOf(Value value) const;
   Value visit(Value id);
   Value visitLabel(Value id);
   Value foldComparison(Value id) const;

@@ -1,5 +1,7 @@
 #include "weir/analysis/frequency.h"
 
+#include "weir/analysis/loops.h"
+
 #include <llvm/IR/ProfDataUtils.h>
 
 #include <numeric>
@@ -10,19 +12,6 @@ static constexpr float iterations = 8, maxFrequency = 4096;
 static constexpr float doomedShare = 1e-4F, leavingShare = 1 / iterations;
 /// A few cases of a large switch take most of the time, and nothing says which.
 static constexpr float leastCaseShare = 0.125F;
-
-bool leavesLoop(const Graph &graph, Value arm, Value theta) {
-  Value exit = graph.immediateExit(arm);
-  return exit && !graph.region(theta).contains(graph.targetOf(exit));
-}
-
-bool isTestedAtEnd(const Graph &graph, Value theta) {
-  if (graph.operands(theta).size() != 2)
-    return false;
-  Value repeat = graph.operand(theta, 1), arm = graph.regionOf(repeat);
-  return graph.is(arm, Op::Arm) && graph.immediateExit(arm) == repeat &&
-         llvm::any_of(graph.arms(graph.ownerOf(arm)), [&](Value other) { return leavesLoop(graph, other, theta); });
-}
 
 static bool entersRotatedLoop(const Graph &graph, Value arm) {
   Value exit = graph.immediateExit(arm), label = exit ? graph.targetOf(exit) : arm;

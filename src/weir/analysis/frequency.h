@@ -4,11 +4,6 @@
 
 namespace weir {
 
-/// Whether an arm does nothing but leave a theta.
-bool leavesLoop(const Graph &graph, Value arm, Value theta);
-/// Whether a theta has the form of `do ... while`.
-bool isTestedAtEnd(const Graph &graph, Value theta);
-
 /// Guesses how often each run of a graph executes for one call of its function: from branch weights
 /// where there are any, and else from loops, exceptions and paths that end in `unreachable`.
 class Frequencies {
@@ -29,5 +24,10 @@ private:
   /// The labels from which no path returns.
   NodeMap<bool> isDoomed;
 };
+
+/// How often a node runs for one call of its function.
+inline float frequencyOf(const Graph &graph, Value id) {
+  return graph.isStraight() ? 1 : graph.analysis<Frequencies>().of(id);
+}
 
 } // namespace weir

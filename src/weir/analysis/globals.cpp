@@ -1,5 +1,6 @@
 #include "weir/analysis/globals.h"
 
+#include "weir/analysis/pointer_use.h"
 #include "weir/graph/constants.h"
 
 namespace weir {
@@ -21,22 +22,14 @@ void GlobalFacts::visitUse(const Graph &graph, Value user, unsigned position, Va
     if (llvm::none_of(variable.writes, [&](const Access &known) { return !known.isSized() || known.contains(access); }))
       variable.writes.push_back(access);
   };
-  Op op = graph[user].op;
-  if (op == Op::Load) {
-    variable.isRead = true;
-  } else if (op == Op::Store && position == 1) {
-    write(Access::of(graph, user));
-  } else if (has(op, trait::Calls) && position < CallView(graph, user).arguments().size()) {
-    CallView call(graph, user);
-    bool isTransfer = call.isCopy() || call.isFill();
-    variable.escapes |= call.captures(position) || (isTransfer && (graph[user].effects & effect::Io));
-    variable.isPrivate = false;
-    variable.isRead = true;
-    if (llvm::isModSet(call.accessThrough(position)))
-      write(isTransfer ? Access::ofTransfer(graph, user, position) : Access(graph, graph.operand(user, position)));
-  } else {
-    variable.escapes |= op != Op::Gep || position != 0 || graph[user].type->isVectorTy();
-  }
+  using enum PointerUse::Kind;
+  PointerUse use(graph, user, position);
+  variable.escapes |= !use.isAccess() && use.kind != Step && use.kind != Argument;
+  variable.isPrivate &= use.kind == Load || use.kind == Store || use.kind == Step;
+  variable.isRead |= use.kind != Store && use.kind != Step;
+  // Whatever a callee's attributes say of memory, they may come to say less.
+  if (use.writes() || (use.kind == Argument && llvm::isModSet(CallView(graph, user).accessThrough(position))))
+    write(use.bytes());
 }
 
 void GlobalFacts::escape(const llvm::GlobalValue &symbol) {
@@ -58,9 +51,7 @@ GlobalFacts::Variable *GlobalFacts::visitConstant(const Context &context, Value 
 void GlobalFacts::visitUses(const Graph &graph) {
   NodeMap<Variable *> derivedFrom(graph.size(), nullptr);
   SmallVector<Value, 16> ports;
-  for (Value user : graph.all()) {
-    if (graph.is(user, Op::Debug))
-      continue;
+  for (Value user : graph.code()) {
     if (graph.is(user, Op::Port))
       ports.push_back(user);
     for (auto [position, operand] : llvm::enumerate(graph.operands(user))) {

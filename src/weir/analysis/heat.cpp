@@ -37,16 +37,15 @@ void Heat::estimate(ArrayRef<Group> callOrder) {
         own = hottest * float(count->getCount()) / float(std::max<uint64_t>(profile.getOrCompHotCountThreshold(), 1));
       byFunction[&function] = own;
       const Graph &graph = *lambda->graph;
-      std::optional<Frequencies> frequencies;
+
       for (Value id : graph.all()) {
         llvm::Function *callee = has(graph[id].op, trait::Calls) ? CallView(graph, id).callee() : nullptr;
         if (!callee || callee->isDeclaration() || callee == &function ||
             (profile.hasProfileSummary() && callee->hasProfileData()))
           continue;
-        if (!frequencies && !graph.isStraight())
-          frequencies.emplace(graph);
+
         float &theirs = byFunction[callee];
-        theirs = std::min(theirs + own * (frequencies ? frequencies->of(id) : 1), hottest);
+        theirs = std::min(theirs + own * frequencyOf(graph, id), hottest);
       }
     }
 }

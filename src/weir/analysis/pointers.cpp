@@ -1,16 +1,15 @@
 #include "weir/analysis/pointers.h"
 
 #include "weir/analysis/allocation.h"
+#include "weir/analysis/pointer_use.h"
 #include "weir/graph/call.h"
 
 namespace weir {
 
-using llvm::ModRefInfo;
-
 PointerUses::PointerUses(const Graph &graph) : roots(graph.size()), summaries(graph.size()) {
   findRoots(graph);
   SmallVector<Value, 8> thetas;
-  for (Value user : graph.all()) {
+  for (Value user : graph.code()) {
     while (!thetas.empty() && !graph.region(thetas.back()).contains(user))
       thetas.pop_back();
     if (graph.is(user, Op::Theta))
@@ -71,35 +70,20 @@ void PointerUses::findRoots(const Graph &graph) {
 
 /// Returns whether the use captures the address.
 bool PointerUses::visitUse(const Graph &graph, Value user, unsigned position, Value root) {
-  ModRefInfo &access = summaries[root].access;
-  switch (graph[user].op) {
-  case Op::Debug:
-    return false;
-  case Op::Gep:
-  case Op::Port:
-  case Op::Select:
+  using enum PointerUse::Kind;
+  PointerUse use(graph, user, position);
+  summaries[root].access |= use.access;
+  switch (use.kind) {
+  case Step:
+  case Choice:
     return roots[user] != root;
-  case Op::ICmp:
-    // A comparison gives nobody access to an object. For a parameter, LLVM's `captures` counts it.
+  case Comparison:
+    // That gives nobody access to an object. For a parameter, LLVM's `captures` counts it.
     return graph.is(root, Op::Parameter);
-  case Op::Load:
-    access |= ModRefInfo::Ref;
-    return false;
-  case Op::Store:
-    access |= ModRefInfo::Mod;
-    return position == 0;
-  case Op::Call:
-  case Op::Invoke: {
-    CallView call(graph, user);
-    // The address of a volatile access can be seen from outside.
-    if (position >= call.arguments().size() || ((call.isCopy() || call.isFill()) && (graph[user].effects & effect::Io)))
-      return true;
-    access |= call.accessThrough(position) & call.memory().getModRef(llvm::IRMemLocation::ArgMem);
-    return call.captures(position) &&
-           (graph.is(root, Op::Parameter) || Allocation(graph, user).kind != Allocation::Kind::Free);
-  }
+  case Release:
+    return graph.is(root, Op::Parameter) && CallView(graph, user).captures(position);
   default:
-    return true;
+    return use.kind == Escape;
   }
 }
 

@@ -1,6 +1,7 @@
 #include "weir/analysis/points_to.h"
 
 #include "weir/analysis/allocation.h"
+#include "weir/analysis/pointer_use.h"
 #include "weir/graph/call.h"
 #include "weir/graph/journal.h"
 
@@ -71,7 +72,7 @@ PointsTo::PointsTo(const Graph &graph, TagRules &tags) : graph(graph), tags(tags
       return;
     }
     changed = false;
-    for (Value node : graph.all())
+    for (Value node : graph.code())
       visit(node);
     // Whoever knows an object can follow its pointers, and store others.
     include(escaped, contentsOf(escaped));
@@ -114,9 +115,9 @@ void PointsTo::visit(Value id) {
     putInto((*this)[in[1]], type->isPointerTy() ? (*this)[in[0]] : external);
   } else if (node.op == Op::Call || node.op == Op::Invoke) {
     visitCall(id);
-  } else if (node.op != Op::ICmp && node.op != Op::Debug && node.op != Op::Outcome && node.op != Op::LandingPad) {
-    for (Value operand : in)
-      if (operand.isNode())
+  } else if (!has(node.op, trait::Label | trait::Output)) {
+    for (auto [position, operand] : llvm::enumerate(in))
+      if (operand.isNode() && sets[operand] != 0 && PointerUse(graph, id, position).kind == PointerUse::Kind::Escape)
         include(escaped, sets[operand]);
   }
 }
@@ -126,9 +127,9 @@ void PointsTo::visitCall(Value id) {
   ArrayRef<Value> in = graph.operands(id);
   if (call.isLifetimeMarker())
     return;
-  if (call.isCopy())
+  if (call.isPlainTransfer() && call.isCopy())
     changed |= pointerWriters.insert(nullptr);
-  if (call.isCopy() || call.isFill())
+  if (call.isPlainTransfer())
     return putInto((*this)[in[0]], call.isCopy() ? contentsOf((*this)[in[1]]) : external);
   Allocation allocation(graph, id);
   Value result = graph.resultOf(id);
@@ -142,7 +143,7 @@ void PointsTo::visitCall(Value id) {
     Set objects = operand.isNode() ? sets[operand] : 0;
     if (objects == 0)
       continue;
-    if (i >= call.arguments().size() || call.captures(i))
+    if (PointerUse(graph, id, i).kind == PointerUse::Kind::Escape)
       include(escaped, objects);
     include(escaped, contentsOf(objects));
     putInto(objects, external);

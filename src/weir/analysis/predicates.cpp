@@ -1,17 +1,138 @@
 #include "weir/analysis/predicates.h"
 
 #include "weir/analysis/bits.h"
+#include "weir/analysis/evaluate.h"
+
+#include <llvm/ADT/DenseSet.h>
 
 namespace weir {
 
 using llvm::CmpInst;
 
-static constexpr size_t maxRequirements = 8, maxCasesRead = 64, maxValuesTraced = 256;
-static constexpr unsigned maxDepth = 3;
-/// A label is searched under this many conditions, and then once under none. That keeps a walk linear.
-static constexpr size_t maxConditionsPerLabel = 4;
+static constexpr size_t maxRequirements = 8, maxCasesRead = 256, maxValuesTraced = 256;
+/// How deep an expression is taken apart, and how many turns are held against what is known.
+static constexpr unsigned maxDepth = 4, maxTurns = 6;
 
-bool PathCondition::require(const Graph &graph, Value value, const ValueSet &allowed, unsigned depth) {
+static ValueSet traceValues(const Graph &graph, Value value, unsigned depth) {
+  unsigned width = graph.typeOf(value)->getIntegerBitWidth();
+  ValueSet all = ValueSet::none(width);
+  SmallVector<Value, 16> work{value};
+  llvm::SmallDenseSet<Value, 16> seen;
+  while (!work.empty()) {
+    Value next = work.pop_back_val();
+    if (!seen.insert(next).second)
+      continue;
+    if (seen.size() > maxValuesTraced)
+      return ValueSet::full(width);
+    if (graph.is(next, Op::Port) || graph.is(next, Op::Select))
+      llvm::append_range(work, graph.operands(next).drop_front(graph.is(next, Op::Select) ? 1 : 0));
+    else if (const APInt *constant = graph.integer(next))
+      all = all.join(ValueSet(*constant));
+    else if (graph.is(next, Op::ZExt) && depth < maxDepth)
+      all = all.join(traceValues(graph, graph.operand(next, 0), depth + 1).convert(Op::ZExt, width));
+    else
+      all = all.join(ValueSet(rangeOf(graph, next)));
+  }
+  return all;
+}
+
+ValueSet traceValues(const Graph &graph, Value value) { return traceValues(graph, value, 0); }
+
+std::optional<ValueSet> valuesSelecting(const NodeTable &table, Value gamma, uint32_t arm) {
+  if (table.is(gamma, Op::If))
+    return ValueSet(APInt(1, arm == 0 ? 1 : 0));
+  if (!table.is(gamma, Op::Switch) || table[gamma].cases().size() > maxCasesRead)
+    return std::nullopt;
+  unsigned width = table.typeOf(table.operand(gamma, 0))->getIntegerBitWidth();
+  ValueSet values = arm == 0 ? ValueSet::full(width) : ValueSet::none(width);
+  for (auto [value, target] : table[gamma].cases()) {
+    if (arm == 0 && target != 0)
+      values.narrow(CmpInst::ICMP_NE, ValueSet(value->getValue()));
+    else if (arm != 0 && target == arm)
+      values = values.join(ValueSet(value->getValue()));
+  }
+  return values;
+}
+
+std::optional<bool> PathTracer::isTaken(Turn turn) const {
+  const Node &last = table[turn.last];
+  if (last.op == Op::Exit)
+    return true;
+  if (last.op != Op::If && last.op != Op::Switch)
+    return std::nullopt;
+  Value selector = constantOf(table.operand(turn.last, 0));
+  if (table.is(selector, Op::ICmp))
+    if (std::optional<bool> holds =
+            decide(table[selector].predicate(), table.operand(selector, 0), table.operand(selector, 1)))
+      selector = table.context().boolean(*holds);
+  const APInt *known = table.integer(selector);
+  return known ? std::optional(last.armFor(*known) == turn.arm) : std::nullopt;
+}
+
+bool PathTracer::mayHaveTaken(Turn turn) const {
+  for (unsigned step = 0; isTaken(turn).value_or(true); ++step) {
+    std::optional<Turn> earlier = step == maxTurns || hasRun(turn.run) ? std::nullopt : onlyWayInto(turn.run);
+    if (!earlier)
+      return true;
+    turn = *earlier;
+  }
+  return false;
+}
+
+bool PathTracer::mayHavePassed(Value port, unsigned column) const {
+  Value passed = table.operand(port, column);
+  return !table.integer(passed) || decide(CmpInst::ICMP_EQ, port, passed).value_or(true);
+}
+
+bool PathTracer::mustHaveRun(uint32_t run) const {
+  for (unsigned step = 0; !hasRun(run); ++step) {
+    std::optional<Turn> turn = step == maxTurns ? std::nullopt : onlyWayInto(run);
+    if (!turn || !isTaken(*turn).value_or(false))
+      return false;
+    run = turn->run;
+  }
+  return true;
+}
+
+static uint32_t numberOfArm(const Graph &graph, Value arm) {
+  uint32_t number = 0;
+  for (Value other = Graph::firstArmOf(graph.ownerOf(arm)); other != arm; other = graph.region(other).last)
+    ++number;
+  return number;
+}
+
+/// Finding an arm's number in a large switch would cost more than it tells.
+static bool isSmallChoice(const Graph &graph, Value gamma) {
+  return graph.is(gamma, Op::If) || (graph.is(gamma, Op::Switch) && graph[gamma].cases().size() <= maxCasesRead);
+}
+
+std::optional<PathTracer::Turn> PathCondition::onlyWayInto(uint32_t run) const {
+  Value label = Value::node(run);
+  if (graph.is(label, Op::Theta) || graph.predecessors(label).size() != 1)
+    return std::nullopt;
+  Value last = graph.predecessors(label)[0];
+  if (!graph.is(last, Op::Exit) && !isSmallChoice(graph, last))
+    return std::nullopt;
+  return Turn{graph.runOf(last).index(), last, graph.is(label, Op::Arm) ? numberOfArm(graph, label) : 0};
+}
+
+const ValueSet *PathCondition::find(Value value) const {
+  const auto *known = llvm::find_if(requirements, [&](const Requirement &each) { return each.value == value; });
+  return known == requirements.end() ? nullptr : &known->allowed;
+}
+
+Value PathCondition::constantOf(Value value) const {
+  const ValueSet *allowed = find(value);
+  const APInt *only = allowed ? allowed->range.getSingleElement() : nullptr;
+  return only ? graph.context().integer(*only) : value;
+}
+
+std::optional<bool> PathCondition::decide(Predicate predicate, Value a, Value b) const {
+  const ValueSet *allowed = graph.integer(b) ? find(a) : nullptr;
+  return allowed ? allowed->compare(predicate, ValueSet(*graph.integer(b))) : std::nullopt;
+}
+
+bool PathCondition::require(Value value, const ValueSet &allowed, unsigned depth) {
   if (const APInt *constant = graph.integer(value))
     return allowed.contains(*constant);
   if (!value.isNode())
@@ -24,134 +145,89 @@ bool PathCondition::require(const Graph &graph, Value value, const ValueSet &all
   } else if (requirements.size() < maxRequirements) {
     requirements.push_back({value, allowed});
   }
-
   const APInt *only = allowed.range.getSingleElement();
   const APInt *bound =
       graph.is(value, Op::ICmp) && only && depth < maxDepth ? graph.integer(graph.operand(value, 1)) : nullptr;
   if (!bound)
     return true;
+  Predicate predicate = graph[value].predicate();
   ValueSet compared = ValueSet::full(bound->getBitWidth());
-  compared.narrow(only->isZero() ? CmpInst::getInversePredicate(graph[value].predicate()) : graph[value].predicate(),
-                  ValueSet(*bound));
-  return require(graph, graph.operand(value, 0), compared, depth + 1);
+  compared.narrow(only->isZero() ? CmpInst::getInversePredicate(predicate) : predicate, ValueSet(*bound));
+  return require(graph.operand(value, 0), compared, depth + 1);
 }
 
-bool PathCondition::requireArm(const Graph &graph, Value arm) {
-  Value gamma = graph.ownerOf(arm);
-  if (graph.is(gamma, Op::If))
-    return require(graph, graph.operand(gamma, 0), ValueSet(APInt(1, arm == gamma.next() ? 1 : 0)));
-  if (!graph.is(gamma, Op::Switch) || graph[gamma].cases().size() > maxCasesRead)
-    return true;
-  SmallVector<Value, 2> arms = graph.arms(gamma);
-  unsigned width = graph.typeOf(graph.operand(gamma, 0))->getIntegerBitWidth();
-  ValueSet allowed = arm == arms[0] ? ValueSet::full(width) : ValueSet::none(width);
-  for (auto [value, target] : graph[gamma].cases())
-    if (arm == arms[0] && target != 0)
-      allowed.narrow(CmpInst::ICMP_NE, ValueSet(value->getValue()));
-    else if (arm != arms[0] && arm == arms[target])
-      allowed = allowed.join(ValueSet(value->getValue()));
-  return require(graph, graph.operand(gamma, 0), allowed);
-}
-
-bool PathCondition::stepBack(const Graph &graph, Value label, unsigned column) {
+bool PathCondition::stepBack(Value label, unsigned column) {
   // What the run computes does not exist before it, or is another iteration's.
   NodeRange ports = graph.outputs(label), computed{label, graph.straightRun(label).last};
-  for (const Requirement &each : std::exchange(requirements, {})) {
-    bool isPort = ports.contains(each.value) && graph.is(each.value, Op::Port);
-    if ((isPort || !computed.contains(each.value)) &&
-        !require(graph, isPort ? graph.operand(each.value, column) : each.value, each.allowed, isPort ? 0 : maxDepth))
-      return false;
+  auto isComputed = [&](const Requirement &each) { return computed.contains(each.value); };
+  SmallVector<Requirement, 2> translated;
+  for (const Requirement &each : requirements)
+    if (ports.contains(each.value) && graph.is(each.value, Op::Port))
+      translated.push_back({graph.operand(each.value, column), each.allowed});
+  llvm::erase_if(requirements, isComputed);
+  if (!llvm::all_of(translated, [&](const Requirement &each) { return require(each.value, each.allowed, 0); }))
+    return false;
+  Value gamma = graph.ownerOf(label);
+  if (!graph.is(label, Op::Arm) || !isSmallChoice(graph, gamma))
+    return true;
+  return require(graph.operand(gamma, 0), *valuesSelecting(graph, gamma, numberOfArm(graph, label)), 0);
+}
+
+bool PathCondition::canFollow(Value last, bool crossesIterations) const {
+  if (requirements.empty())
+    return true;
+  if (crossesIterations) {
+    PathCondition lasting = *this;
+    llvm::erase_if(lasting.requirements,
+                   [&](const Requirement &each) { return graph.regionOf(each.value) != Graph::entry; });
+    return lasting.canFollow(last, /*crossesIterations=*/false);
   }
-  return !graph.is(label, Op::Arm) || requireArm(graph, label);
+  if (graph.is(last, Op::Exit))
+    for (const Requirement &each : requirements)
+      if (graph.outputs(graph.targetOf(last)).contains(each.value) && !mayHavePassed(each.value, graph[last].detail))
+        return false;
+  std::optional<Turn> turn = onlyWayInto(graph.runOf(last).index());
+  return !turn || mayHaveTaken(*turn);
 }
 
-bool PathCondition::isImpliedBy(const PathCondition &other) const {
-  return llvm::all_of(requirements, [&](const Requirement &mine) {
-    return llvm::any_of(other.requirements, [&](const Requirement &theirs) {
-      return theirs.value == mine.value && mine.allowed.contains(theirs.allowed);
-    });
-  });
+static const Knowledge &nothingKnown() {
+  static const Knowledge nothing;
+  return nothing;
 }
 
-/// Joins the leaves behind a value. With an `origin`, only those that pass through one of its exits.
-ValueSet PredicateTracer::trace(Value value, NodeRange origin, unsigned depth) {
-  unsigned width = graph.typeOf(value)->getIntegerBitWidth();
-  ValueSet all = ValueSet::none(width);
-  SmallVector<std::pair<Value, bool>, 16> work{{value, origin.empty()}};
-  llvm::SmallDenseSet<std::pair<Value, unsigned>, 16> seen;
-  while (!work.empty()) {
-    auto [next, counts] = work.pop_back_val();
-    if (!seen.insert({next, counts}).second)
-      continue;
-    if (seen.size() > maxValuesTraced)
-      return ValueSet::full(width);
-    if (graph.is(next, Op::Port)) {
-      for (auto [exit, operand] : llvm::zip(graph.operands(graph.runOf(next)), graph.operands(next)))
-        work.emplace_back(operand, counts || origin.contains(exit));
-    } else if (graph.is(next, Op::Select)) {
-      work.append({{graph.operand(next, 1), counts}, {graph.operand(next, 2), counts}});
-    } else if (counts) {
-      bool widens = graph.is(next, Op::ZExt) && depth < maxDepth;
-      all = all.join(graph.integer(next) ? ValueSet(*graph.integer(next))
-                     : widens            ? trace(graph.operand(next, 0), {}, depth + 1).convert(Op::ZExt, width)
-                                         : ValueSet(rangeOf(graph, next)));
-    }
+Way::Way(const Graph &graph) : Way(graph, nothingKnown()) {}
+
+Value Way::follow(Value last) {
+  Value label;
+  if (graph.is(last, Op::Exit) && !graph.is(graph.targetOf(last), Op::Theta)) {
+    label = graph.targetOf(last);
+    for (Value port : graph.outputs(label))
+      passed.insert({port, resolve(graph.passed(last, port))});
+  } else if (graph.is(last, Op::If) || graph.is(last, Op::Switch)) {
+    if (const APInt *selector = graph.integer(predict(graph.operand(last, 0), 0)))
+      label = graph.arms(last)[graph[last].armFor(*selector)];
   }
-  return all;
+  start = start ? start : label;
+  return label;
 }
 
-ValueSet PredicateTracer::valuesOf(Value value) {
-  if (auto known = values.find(value); known != values.end())
-    return known->second;
-  return values.try_emplace(value, trace(value, {}, 0)).first->second;
-}
-
-ValueSet PredicateTracer::valuesIfChosenFrom(Value value, Value origin) {
-  return trace(value, graph.extentOf(origin), 0);
-}
-
-PathCondition PredicateTracer::requirementsOf(Value label) const {
-  PathCondition condition;
-  while (label != Graph::entry && condition.requirements.size() < maxRequirements) {
-    if (graph.is(label, Op::Arm))
-      condition.requireArm(graph, label);
-    // A label with one way in asks all that that way does.
-    label = graph.runOf(graph.predecessors(label).size() == 1 ? graph.predecessors(label)[0] : graph.ownerOf(label));
-  }
-  return condition;
-}
-
-bool PredicateTracer::search(Value origin, Value target, Span span) const {
-  llvm::DenseMap<Value, SmallVector<PathCondition, 1>> tried;
-  SmallVector<std::pair<Value, PathCondition>, 8> work{{target, {}}};
-  while (!work.empty()) {
-    auto [label, condition] = work.pop_back_val();
-    bool isAroundOrigin = graph.is(label, Op::Theta) && graph.region(label).contains(origin);
-    for (auto [column, last] : llvm::enumerate(graph.predecessors(label))) {
-      PathCondition before = condition;
-      if ((isAroundOrigin && column > 0 && span == Span::SameIteration) || !before.stepBack(graph, label, column))
-        continue;
-      Value earlier = graph.runOf(last);
-      if (earlier == origin) {
-        // The origin's own selector must agree too.
-        if (PathCondition entering = before; !graph.is(origin, Op::Arm) || entering.stepBack(graph, origin, 0))
-          return true;
-        continue;
-      }
-      auto &known = tried[earlier];
-      if (llvm::any_of(known, [&](const PathCondition &each) { return each.isImpliedBy(before); }))
-        continue;
-      work.emplace_back(earlier, known.emplace_back(known.size() < maxConditionsPerLabel ? before : PathCondition()));
-    }
-  }
-  return false;
-}
-
-bool PredicateTracer::canFollow(Value origin, Value target, Span span) {
-  auto [answer, isNew] = answers.try_emplace({origin, target, unsigned(span)});
-  if (isNew)
-    answer->second = search(origin, target, span);
-  return answer->second;
+Value Way::predict(Value value, unsigned depth) const {
+  value = resolve(value);
+  if (value.isConstant() || value < start)
+    return value.isConstant() ? value : knowledge.constantOf(value);
+  const Node &node = graph[value];
+  if (node.effects != 0 || depth == maxDepth || node.op == Op::Call || has(node.op, trait::Output))
+    return {};
+  SmallVector<Value, 3> operands;
+  for (Value operand : graph.operands(value))
+    if (!operands.emplace_back(predict(operand, depth + 1)))
+      return {};
+  if (Value result = evaluate(graph, node, operands))
+    return result;
+  if (node.op == Op::ICmp && !node.type->isVectorTy())
+    if (std::optional<bool> holds = knowledge.decide(node.predicate(), operands[0], operands[1]))
+      return graph.context().boolean(*holds);
+  return {};
 }
 
 } // namespace weir

@@ -1,6 +1,7 @@
 #include "weir/analysis/tail_calls.h"
 
 #include "weir/analysis/lifetimes.h"
+#include "weir/analysis/predicates.h"
 #include "weir/graph/effects.h"
 #include "weir/graph/permissions.h"
 
@@ -40,8 +41,7 @@ public:
   std::optional<TailCall> run() {
     Value node = tail.call.next();
     for (unsigned count = 0; count < maxNodes && !graph.is(node, Op::Return); ++count) {
-      while (graph.is(node, Op::Debug))
-        node = node.next();
+      node = graph.skipRecords(node);
       node = graph.is(node, Op::Return) ? node : pass(node);
       if (!node)
         return std::nullopt;
@@ -64,19 +64,14 @@ private:
   };
 
   uint64_t bitsOf(Value value) const { return bitsIn(graph.layout(), graph.typeOf(value)); }
-  Value resolve(Value value) const { return passed.lookup_or(value, value); }
+  Value resolve(Value value) const { return way.resolve(value); }
   bool depends(Value value) const { return dependents.contains(resolve(value)); }
 
   /// Returns the node to go on with, or nothing if the call is no tail call.
   Value pass(Value id) {
     const Node &node = graph[id];
-    if (node.op == Op::Exit)
-      return enter(id);
-    if (node.op == Op::If || node.op == Op::Switch) {
-      // Clang leaves a scope through a selector that says where to go on.
-      const APInt *selector = graph.integer(resolve(graph.operand(id, 0)));
-      return selector ? graph.arms(id)[node.armFor(*selector)].next() : Value();
-    }
+    if (node.op == Op::Exit || node.op == Op::If || node.op == Op::Switch)
+      return enter(way.follow(id));
     if (node.op == Op::FrameJoin || (node.op == Op::Call && CallView(graph, id).intrinsic() == Intrinsic::lifetime_end))
       return id.next();
     if (has(node.op, trait::Label | trait::Gamma | trait::End) || (node.effects & effect::Successor))
@@ -94,15 +89,11 @@ private:
     return id.next();
   }
 
-  Value enter(Value exit) {
-    Value label = graph.targetOf(exit);
-    if (graph.is(label, Op::Theta))
+  Value enter(Value label) {
+    if (!label)
       return {};
-    for (Value port : graph.outputs(label)) {
-      Value value = resolve(graph.passed(exit, port));
-      passed[port] = value;
-      tail.steps.push_back({port, value, /*isAccumulation=*/false});
-    }
+    for (Value port : graph.outputs(label))
+      tail.steps.push_back({port, resolve(port), /*isAccumulation=*/false});
     return graph.outputs(label).last;
   }
 
@@ -229,7 +220,7 @@ private:
   TailCalls &owner;
   const Graph &graph;
   TailCall tail;
-  llvm::SmallDenseMap<Value, Value, 8> passed;
+  Way way{graph};
   llvm::SmallDenseMap<Value, Dependent, 4> dependents;
 };
 
@@ -262,7 +253,7 @@ bool TailCalls::mayPrecede(Value node, Value call) {
   // The call's own effects may be from before its callee's attributes were inferred.
   CallView view(graph, call);
   if ((effects & effect::Reads) && !view.memory().onlyReadsMemory() &&
-      (!graph.is(node, Op::Load) || aliases->mayClobber(call, Access::of(graph, node))))
+      (!graph.is(node, Op::Load) || Memory::of(graph, analyses).aliases().mayClobber(call, Access::of(graph, node))))
     return false;
   if (!(effects & effect::Guarded) || (view.has(Attribute::WillReturn) && view.has(Attribute::NoUnwind)))
     return true;

@@ -1,8 +1,8 @@
 // Which calls are the last thing that their function does, but for computing its result from theirs.
 #pragma once
 
-#include "weir/analysis/alias.h"
 #include "weir/analysis/guards.h"
+#include "weir/analysis/memory.h"
 
 namespace weir {
 
@@ -39,7 +39,7 @@ struct TailCall {
 
 class TailCalls {
 public:
-  TailCalls(const Graph &graph, Analyses &analyses) : graph(graph), aliases(graph, analyses), guards(graph) {}
+  TailCalls(const Graph &graph, Analyses &analyses) : graph(graph), analyses(analyses), guards(graph) {}
 
   /// Whether the function's frame is of the plain kind, which a callee may take over.
   static bool hasPlainFrame(const Graph &graph);
@@ -55,7 +55,7 @@ private:
   bool mayPrecede(Value node, Value call);
 
   const Graph &graph;
-  LazyAliases aliases;
+  Analyses &analyses;
   Guards guards;
   std::optional<SmallVector<Value, 8>> capturedSlots;
 };

@@ -1,5 +1,7 @@
 #include "weir/analysis/value_set.h"
 
+#include "weir/analysis/transfer.h"
+
 namespace weir {
 
 using llvm::CmpInst;
@@ -82,7 +84,7 @@ void ValueSet::narrow(Predicate predicate, const ValueSet &other) {
   tighten();
 }
 
-static std::optional<APInt> evaluate(Op op, const APInt &a, const APInt &b) {
+static std::optional<APInt> combine(Op op, const APInt &a, const APInt &b) {
   switch (op) {
   case Op::Add:
     return a + b;
@@ -101,24 +103,17 @@ static std::optional<APInt> evaluate(Op op, const APInt &a, const APInt &b) {
 
 ValueSet ValueSet::apply(Op op, uint8_t flags, const ValueSet &a, const ValueSet &b) {
   unsigned width = a.range.getBitWidth();
-  if (auto left = a.enumerate(maxEnumerated); left && evaluate(op, a.bits.One, a.bits.One))
+  if (auto left = a.enumerate(maxEnumerated); left && combine(op, a.bits.One, a.bits.One))
     if (auto right = b.enumerate(maxEnumerated)) {
       ValueSet result = none(width);
       for (const APInt &x : *left)
         for (const APInt &y : *right)
-          result = result.join(ValueSet(*evaluate(op, x, y)));
+          result = result.join(ValueSet(*combine(op, x, y)));
       return result;
     }
-  auto opcode = llvm::Instruction::BinaryOps(opcodeOf(op));
-  bool wraps = op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl;
-  ValueSet result(wraps && flags != 0 ? a.range.overflowingBinaryOp(opcode, b.range, flags)
-                                      : a.range.binaryOp(opcode, b.range));
-  if (op == Op::And || op == Op::Or || op == Op::Xor)
-    result.bits = op == Op::And ? a.bits & b.bits : op == Op::Or ? a.bits | b.bits : a.bits ^ b.bits;
-  else if (op == Op::Shl && b.bits.isConstant() && b.bits.getConstant().ult(width))
-    result.bits = KnownBits::shl(a.bits, b.bits);
-  else if (op == Op::Add || op == Op::Sub)
-    result.bits.Zero.setLowBits(std::min(a.bits.countMinTrailingZeros(), b.bits.countMinTrailingZeros()));
+  ValueSet result(
+      transferRange(op, flags, width, [&](unsigned i) -> const ConstantRange & { return (i == 0 ? a : b).range; }));
+  result.bits = transferBits(op, width, [&](unsigned i) -> const KnownBits & { return (i == 0 ? a : b).bits; });
   result.hasOneBitAtMost =
       ((op == Op::Shl || op == Op::LShr || op == Op::And) && a.hasOneBitAtMost) || (op == Op::And && b.hasOneBitAtMost);
   result.tighten();
@@ -126,8 +121,8 @@ ValueSet ValueSet::apply(Op op, uint8_t flags, const ValueSet &a, const ValueSet
 }
 
 ValueSet ValueSet::convert(Op op, unsigned width) const {
-  ValueSet result(range.castOp(llvm::Instruction::CastOps(opcodeOf(op)), width));
-  result.bits = op == Op::SExt ? bits.sext(width) : bits.zextOrTrunc(width);
+  ValueSet result(transferRange(op, 0, width, [&](unsigned) -> const ConstantRange & { return range; }));
+  result.bits = transferBits(op, width, [&](unsigned) -> const KnownBits & { return bits; });
   result.hasOneBitAtMost = hasOneBitAtMost && op != Op::SExt;
   if (!isEmpty() && range.getUnsignedMax().isIntN(std::min(width, range.getBitWidth()) - (op == Op::SExt ? 1 : 0)))
     result.smallValues = smallValues;

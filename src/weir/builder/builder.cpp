@@ -1,10 +1,10 @@
 // The builder's straight code. control.cpp has its labels and branches.
 #include "weir/builder/builder.h"
 
+#include "weir/builder/fold/fold.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
 #include "weir/graph/journal.h"
-#include "weir/builder/fold/fold.h"
 
 namespace weir {
 
@@ -14,12 +14,13 @@ Builder::Builder(const Graph &original, llvm::Function &function, Analyses &anal
   draft.edges.reserve(size_t(2) * original.labels());
   labels.reserve(original.labels() + 2);
   if (simplifies())
-    numbering.reserve(original.size() / 3);
+    operations.reserve(original.size() / 3);
 }
 
 Graph Builder::finish() { return draft.seal(); }
 
 Value Builder::append(Node &node, ArrayRef<Value> operands) {
+  node.uses = 0;
   Value id = draft.append(node, operands);
   blockOf.cover(id, noIndex) = draft.current();
   return id;
@@ -44,18 +45,41 @@ Value Builder::add(Node node, ArrayRef<Value> given) {
 
   node.effects = effectsOf(draft, node, operands);
   if (node.op == Op::Load || node.op == Op::Store) {
-    if (Folded known = mayFold ? memory.find(node, operands) : std::nullopt)
-      return *known;
-  } else if (!(node.effects & effect::Successor) && node.hasValue() &&
-             (permissionsOf(draft, node, operands) & may::Merge)) {
-    return numbering.intern(node, operands, [&] {
-      Value id = append(node, operands);
-      if (node.effects)
-        facts.execute(id);
-      return id;
-    });
+    Folded known = mayFold ? memory.find(node, operands) : std::nullopt;
+    return known ? *known : execute(node, operands);
   }
+  if (!node.hasValue() || !(permissionsOf(draft, node, operands) & may::Merge))
+    return execute(node, operands);
+  size_t count = operands.size();
+  if (node.effects & taking(State::Memory))
+    operands.push_back(Value::node(memory.current));
+  if (node.effects & effect::Successor)
+    operands.push_back(Value::node(successors++));
+  return intern(node, operands, [&] { return execute(node, ArrayRef(operands).take_front(count)); });
+}
+
+Value Builder::intern(const Node &node, ArrayRef<Value> key, llvm::function_ref<Value()> make) {
+  bool isNew = false;
+  auto isAtHand = [&](uint32_t index) {
+    Value known = Value::node(index);
+    // A costly value is worth a port that brings it out of an arm.
+    return (node.op != Op::Call || draft[known].payload == node.payload) &&
+           (hasRun(blockOf[known]) || (node.effects != 0 && mustHaveRun(blockOf[known])));
+  };
+  Value id = Value::node(operations.intern(Shape(node), key, isAtHand, [&] {
+    isNew = true;
+    return make().index();
+  }));
+  if (!isNew)
+    intersectClaims(context(), draft.edit(id), node);
+  return id;
+}
+
+/// Appends a node, and notes what follows from its having run.
+Value Builder::execute(Node &node, ArrayRef<Value> operands) {
   Value id = append(node, operands);
+  if (node.effects == 0 && node.op != Op::Load)
+    return id;
   memory.record(id);
   facts.execute(id);
   if (node.op == Op::Call && (node.effects & effect::MayNotReturn) && !node.isMustTail() &&

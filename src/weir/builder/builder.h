@@ -6,12 +6,13 @@
 #pragma once
 
 #include "weir/analysis/alias.h"
+#include "weir/analysis/operation.h"
+#include "weir/analysis/predicates.h"
+#include "weir/builder/facts.h"
+#include "weir/builder/memory.h"
 #include "weir/graph/draft.h"
 #include "weir/graph/permissions.h"
 #include "weir/graph/tree.h"
-#include "weir/builder/facts.h"
-#include "weir/builder/memory.h"
-#include "weir/builder/numbering.h"
 
 namespace weir {
 
@@ -93,6 +94,9 @@ public:
   /// Drops all that was built since a loop was entered. The label returned has the loop's one way in.
   Label abandonLoop(Label label);
 
+  /// Whether the node being added is all that will use a value. That is a forecast, to judge what a rule gains.
+  bool hasOneUse(Value value) const { return value.isNode() && draft[value].uses == 1; }
+
   /// Whether a block is on every path to here.
   bool hasRun(BlockId block) const { return block == draft.current() || dominators.contains(block, draft.current()); }
 
@@ -108,8 +112,8 @@ public:
 
   Facts facts{*this};
   MemoryModel memory{*this};
-  Numbering numbering{*this};
-  /// How often something happened that another sweep may build on, such as a gamma folding.
+
+  /// How often something happened that another sweep may follow up, such as a gamma folding.
   unsigned followUps = 0;
   /// The number of nodes in the draft other than debug records, which must never change a decision.
   uint32_t codeSize() const { return draft.size() - recordCount; }
@@ -130,7 +134,12 @@ private:
     bool isEntered = false, isLoop = false;
   };
 
+  class Ways;
+
   Value append(Node &node, ArrayRef<Value> operands);
+  /// A node with this key that is certain to have run, or else the one that `make` adds.
+  Value intern(const Node &node, ArrayRef<Value> key, llvm::function_ref<Value()> make);
+  Value execute(Node &node, ArrayRef<Value> operands);
   Value addCall(Node node, ArrayRef<Value> operands, const Unwind *unwind);
   Value close(Node &node, ArrayRef<Value> operands);
   void arrive(EdgeId edge, ArrayRef<Value> passed);
@@ -140,11 +149,13 @@ private:
   Value addPort(ArrayRef<Value> column);
   Value mergeAddresses(ArrayRef<Value> column);
   void addLoopPorts(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed);
-  /// The arm that an edge is known to be or not to be, if it leaves a gamma whose selector is known here.
-  std::optional<bool> isTaken(EdgeId edge);
 
   Mode mode;
   uint32_t recordCount = 0;
+  OperationTable operations;
+  /// Stands for the versions of io, the frame and the heap. They have no readers, so one that was taken is never
+  /// current again.
+  uint32_t successors = 0;
   Tree dominators;
   SmallVector<LabelInfo, 8> labels{1};
   SmallVector<Value, 32> arguments;

@@ -2,12 +2,6 @@
 
 namespace weir {
 
-bool convertsToInteger(const llvm::DataLayout &layout, Type *type) {
-  return layout.typeSizeEqualsStoreSize(type) && !type->isX86_FP80Ty() &&
-         (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ||
-          (type->isPointerTy() && !layout.isNonIntegralPointerType(type)));
-}
-
 static uint64_t bitsIn(const Builder &builder, Type *type) { return builder.draft.layout().getTypeSizeInBits(type); }
 
 static Type *integerLike(const Builder &builder, Type *type) {

@@ -1,13 +1,11 @@
-// Values seen as runs of bytes in memory order, for accesses that overlap in part.
+// Values seen as runs of bytes in memory order, for accesses that overlap in part. Their types must
+// pass `convertsToInteger`.
 // In memory each byte is poison or not on its own, so what would spread poison to other bytes is frozen first.
 #pragma once
 
 #include "weir/builder/builder.h"
 
 namespace weir {
-
-/// Whether the functions below can take a value of this type apart.
-bool convertsToInteger(const llvm::DataLayout &layout, Type *type);
 
 /// The value of `type` that the bytes of `whole` hold from `offset` on.
 Value extractBytes(Builder &builder, Value whole, uint64_t offset, Type *type);

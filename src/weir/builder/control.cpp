@@ -1,16 +1,14 @@
 // The builder's labels and branches.
 #include "weir/builder/builder.h"
 
+#include "weir/builder/fold/fold.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
-#include "weir/builder/fold/fold.h"
 
 namespace weir {
 
 /// How many of a label's ports a new one is compared with.
 static constexpr unsigned maxPortsCompared = 16;
-/// How many arms on the way to a block are held against what is known.
-static constexpr unsigned maxArmsTraced = 6;
 
 Label Builder::addLabel() {
   labels.emplace_back();
@@ -163,6 +161,7 @@ Value Builder::addPort(ArrayRef<Value> column) {
   Type *type = draft.typeOf(column[0]);
   auto add = [&] {
     Value port = draft.addPort(block, type, column);
+    blockOf.cover(port, noIndex) = block;
     facts.describeMerge(port);
     return port;
   };
@@ -177,7 +176,7 @@ Value Builder::addPort(ArrayRef<Value> column) {
   for (unsigned first : {0, 1})
     if (isFromArm(first, 0) && isFromArm(1 - first, 1)) {
       std::array choice{draft.operand(gamma, 0), column[first], column[1 - first]};
-      return choices.try_emplace(numbering.intern({.op = Op::Select, .type = type}, choice, add), choice).first->first;
+      return choices.try_emplace(intern({.op = Op::Select, .type = type}, choice, add), choice).first->first;
     }
   return add();
 }
@@ -187,45 +186,41 @@ std::optional<BlockId> Builder::sourceOf(Value port, unsigned column) const {
   return info.isLoop ? std::nullopt : std::optional(draft.edges[info.arrivals[column].edge].from);
 }
 
-std::optional<bool> Builder::isTaken(EdgeId edge) {
-  const Draft::Block &from = draft.blocks[draft.edges[edge].from];
-  Value last = from.body.last;
-  if (draft.is(last, Op::Exit))
-    return true;
-  if (!draft.is(last, Op::If) && !draft.is(last, Op::Switch))
-    return std::nullopt;
-  Value selector = facts.refine(draft.operand(last, 0));
-  if (draft.is(selector, Op::ICmp))
-    if (std::optional<bool> holds =
-            facts.lookUp(draft[selector].predicate(), draft.operand(selector, 0), draft.operand(selector, 1)))
-      selector = context().boolean(*holds);
-  return draft.integer(selector) ? std::optional(draft[last].armFor(*draft.integer(selector)) == edge - from.firstEdge)
-                                 : std::nullopt;
-}
+/// The draft's edges, and what the facts say of them.
+class Builder::Ways final : public PathTracer {
+public:
+  explicit Ways(Builder &builder) : PathTracer(builder.draft), builder(builder) {}
 
-bool Builder::mustHaveRun(BlockId block) {
-  for (unsigned step = 0; !hasRun(block); ++step) {
-    if (step == maxArmsTraced || labels[block].arrivals.size() != 1 || labels[block].isLoop ||
-        !isTaken(labels[block].arrivals[0].edge).value_or(false))
-      return false;
-    block = draft.edges[labels[block].arrivals[0].edge].from;
+  Turn turnOf(EdgeId edge) const {
+    BlockId from = builder.draft.edges[edge].from;
+    const Draft::Block &block = builder.draft.blocks[from];
+    return {from, block.body.last, edge - block.firstEdge};
   }
-  return true;
-}
+
+private:
+  std::optional<Turn> onlyWayInto(uint32_t block) const override {
+    const LabelInfo &info = builder.labels[block];
+    return info.arrivals.size() == 1 && !info.isLoop ? std::optional(turnOf(info.arrivals[0].edge)) : std::nullopt;
+  }
+  bool hasRun(uint32_t block) const override { return builder.hasRun(block); }
+  Value constantOf(Value value) const override { return builder.facts.refine(value); }
+  std::optional<bool> decide(Predicate predicate, Value a, Value b) const override {
+    const APInt *constant = llvm::CmpInst::isEquality(predicate) ? builder.draft.integer(b) : nullptr;
+    if (constant && builder.facts.excludes(a, *constant))
+      return predicate == llvm::CmpInst::ICMP_NE;
+    return builder.facts.lookUp(predicate, a, b);
+  }
+
+  Builder &builder;
+};
+
+bool Builder::mustHaveRun(BlockId block) { return Ways(*this).mustHaveRun(block); }
 
 bool Builder::mayHaveArrived(BlockId block, unsigned column) {
-  // What is known of a sibling port must be true of what this edge passes to it.
-  for (Value port : ArrayRef(draft.blocks[block].ports).take_front(maxPortsCompared))
-    if (const APInt *passed = draft.integer(draft.operand(port, column)); passed && facts.excludes(port, *passed))
-      return false;
-  EdgeId edge = labels[block].arrivals[column].edge;
-  for (unsigned step = 0; step < maxArmsTraced && isTaken(edge).value_or(true); ++step) {
-    block = draft.edges[edge].from;
-    if (labels[block].arrivals.size() != 1 || labels[block].isLoop || hasRun(block))
-      return true;
-    edge = labels[block].arrivals[0].edge;
-  }
-  return isTaken(edge).value_or(true);
+  Ways ways(*this);
+  return llvm::all_of(ArrayRef(draft.blocks[block].ports).take_front(maxPortsCompared),
+                      [&](Value port) { return ways.mayHavePassed(port, column); }) &&
+         ways.mayHaveTaken(ways.turnOf(labels[block].arrivals[column].edge));
 }
 
 std::optional<std::array<Value, 3>> Builder::choiceOf(Value value) const {

@@ -1,9 +1,9 @@
 #include "weir/builder/facts.h"
 
 #include "weir/analysis/bits.h"
-#include "weir/graph/call.h"
 #include "weir/builder/builder.h"
 #include "weir/builder/linear.h"
+#include "weir/graph/call.h"
 
 namespace weir {
 
@@ -56,12 +56,8 @@ void Facts::enterArm(Value gamma, uint32_t arm) {
     return assume(draft.operand(gamma, 0), arm == 0);
   if (!draft.is(gamma, Op::Switch) || arm == 0)
     return;
-  // Searching for each arm would make a large switch quadratic.
-  ArrayRef<Cases::Case> cases = draft[gamma].cases();
-  constexpr size_t maxCasesSearched = 256;
-  auto isOurs = [&](const Cases::Case &each) { return each.arm == arm; };
-  if (cases.size() <= maxCasesSearched && llvm::count_if(cases, isOurs) == 1)
-    add(draft.operand(gamma, 0), CmpInst::ICMP_EQ, builder.context().constant(llvm::find_if(cases, isOurs)->value));
+  if (std::optional<ValueSet> values = valuesSelecting(draft, gamma, arm); values && values->range.isSingleElement())
+    add(draft.operand(gamma, 0), CmpInst::ICMP_EQ, builder.context().integer(*values->range.getSingleElement()));
 }
 
 void Facts::assume(Value condition, bool holds, unsigned depth) {

@@ -1,5 +1,6 @@
 #include "weir/builder/memory.h"
 
+#include "weir/analysis/memory.h"
 #include "weir/builder/builder.h"
 
 namespace weir {
@@ -35,7 +36,7 @@ void MemoryModel::record(Value id) {
   }
   if (node.op != Op::Load && node.op != Op::Store)
     return;
-  uint32_t &head = latest.try_emplace(keyOf(LinearAddress(draft, draft.operands(id).back())), noIndex).first->second;
+  uint32_t &head = latest.try_emplace(keyOf(builder.aliases.accessOf(id)), noIndex).first->second;
   contents.push_back({id, draft.current(), current, head});
   head = contents.size() - 1;
 }
@@ -43,11 +44,7 @@ void MemoryModel::record(Value id) {
 /// Every path back from here leads to the content's version, since the access that saw it is certain to have run.
 bool MemoryModel::stillHolds(const Content &content, Value value, const Node &node, Access access) {
   const Draft &draft = builder.draft;
-  // Naturally aligned accesses of one size are the same or disjoint: storing the value again cannot change it.
-  auto restores = [&](Value writer) {
-    return draft.is(writer, Op::Store) && draft.operand(writer, 0) == value &&
-           std::min(node.align(), draft[writer].align()).value() >= access.bytes;
-  };
+  auto restores = [&](Value writer) { return restoresValue(draft, writer, value, access.bytes, node.align()); };
   auto changes = [&](Value writer) {
     if (node.op == Op::Load)
       return !restores(writer) && builder.aliases.mayClobber(writer, access);

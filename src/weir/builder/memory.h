@@ -1,5 +1,6 @@
-// What the builder knows about memory: a history of versions, and the last accesses to each address.
-// A load reuses such an access if it is certain to have run and no write since may touch the address.
+// What the builder knows about memory. A draft has no edges yet, so it keeps a history of versions, and the last
+// accesses to each address. A load reuses such an access if it is certain to have run and no write since may touch the
+// address.
 #pragma once
 
 #include "weir/analysis/access.h"

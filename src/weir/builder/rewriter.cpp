@@ -72,6 +72,10 @@ Value Rewriter::map(Value value) {
 
 void Rewriter::define(Value node, Value value) {
   values[node] = value;
+  if (value.isNode()) {
+    bool isFresh = value.next() == builder.draft.all().last && builder.draft[value].uses == 0;
+    builder.draft.edit(value).uses = isFresh ? source[node].uses : Node::manyUses;
+  }
   if (auto found = copies.find(node); found != copies.end() && value && builder.isReachable()) {
     found->second.block = builder.draft.current();
     if (found->second.variable)
@@ -199,10 +203,17 @@ void Rewriter::visit(Value node) {
 
 void Rewriter::visitDebug(Value node) {
   Node debug = adapt(node);
-  if (Value known = debug.operandCount == 1 ? peek(source.operand(node, 0)) : Value())
-    return void(builder.add(debug, known));
+  // A pass may have put a value of another type in a node's place.
+  auto isKept = [&](Value operand) {
+    Value known = peek(operand);
+    return known && builder.draft.typeOf(known) == source.typeOf(operand);
+  };
+  if (debug.operandCount == 1 && isKept(source.operand(node, 0))) {
+    builder.add(debug, peek(source.operand(node, 0)));
+    return;
+  }
   SmallVector<Value, 2> operands(source.operands(node));
-  salvage(source, debug, operands, [&](Value operand) { return peek(operand) || copies.lookup(operand).variable; });
+  salvage(source, debug, operands, [&](Value operand) { return isKept(operand) || copies.lookup(operand).variable; });
   for (Value &operand : operands) {
     Value known = peek(operand);
     operand = known ? known : builder.readForRecord(*copies.lookup(operand).variable);

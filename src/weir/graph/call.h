@@ -13,7 +13,7 @@ public:
   using Attribute = llvm::Attribute::AttrKind;
 
   CallView(const NodeTable &table, const Node &node, ArrayRef<Value> operands)
-      : shape(node.call()), operands(operands), direct(table.constant<llvm::Function>(operands.back())) {
+      : table(table), shape(node.call()), operands(operands), direct(table.constant<llvm::Function>(operands.back())) {
     if (direct && direct->getFunctionType() != shape.type)
       direct = nullptr;
   }
@@ -33,6 +33,9 @@ public:
     return has(llvm::Attribute::ReturnsTwice) || intrinsic() == llvm::Intrinsic::eh_sjlj_setjmp;
   }
   bool isFill() const { return intrinsic() == llvm::Intrinsic::memset; }
+
+  bool isVolatileTransfer() const { return (isCopy() || isFill()) && !table.isZero(operands[3]); }
+  bool isPlainTransfer() const { return (isCopy() || isFill()) && table.isZero(operands[3]); }
 
   ArrayRef<Value> arguments() const {
     unsigned others = 1;
@@ -92,6 +95,7 @@ public:
   }
 
 private:
+  const NodeTable &table;
   const CallShape &shape;
   ArrayRef<Value> operands;
   llvm::Function *direct;

@@ -132,14 +132,6 @@ public:
   /// What an exit passes to one of its target's ports.
   Value passed(Value exit, Value port) const { return operand(port, (*this)[exit].detail); }
 
-  /// What an exit's target knows a value as: a port that it is passed to, or else the value.
-  Value carriedBy(Value exit, Value value) const {
-    for (Value port : outputs(targetOf(exit)))
-      if (passed(exit, port) == value)
-        return port;
-    return value;
-  }
-
   SmallVector<Value, 2> arms(Value gamma) const {
     SmallVector<Value, 2> result;
     for (Value arm = gamma.next(); is(arm, Op::Arm); arm = region(arm).last)

@@ -54,7 +54,7 @@ public:
       run({isThorough ? seo : simplify});
     if (run({objects, deadStores, untangle, promote}))
       run({simplify});
-    run({hoistCommon, pre, sink, place, reductions, siblingCalls, temper});
+    run({motion, reductions, siblingCalls, temper});
   }
 
 private:

@@ -11,7 +11,7 @@ static void forEachPiece(llvm::StringRef text, llvm::StringRef target, llvm::Str
                          llvm::function_ref<void(llvm::StringRef, llvm::StringRef)> visit) {
   while (!text.empty()) {
     if (text.consume_front("{0}")) {
-      visit("RemarkTarget", target);
+      visit("Subject", target);
     } else if (text.consume_front("{1}")) {
       visit("Function", function);
     } else {

@@ -26,11 +26,9 @@ static std::vector<Pass> &registry() {
 
       Pass{"widen", "keep a loop's counter at the width at which it indexes", widen, keepsOrder},
       Pass{"hoist", "move invariant nodes out of loops", hoist},
-      Pass{"hoist-common", "move what every arm of a gamma computes above it", hoistCommon},
-      Pass{"sink", "merge the matching tails of arms", sink},
-      Pass{"pre", "carry in a port what all edges into a label but one have computed", pre},
+      Pass{"motion", "merge equal nodes above and below gammas, and move values into the arms that use them", motion},
       Pass{"merge", "merge equal gammas, thetas, arms and handlers", merge},
-      Pass{"place", "move a value into the one arm that uses it, or out of its loop", place},
+
       Pass{"thread", "turn each branch on a constant that was just yielded into an exit; then state-machines", thread,
            keepsOrder},
       Pass{"state-machines", "give each state of a loop its own copy of the body", stateMachines, keepsOrder},

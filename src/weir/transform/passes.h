@@ -3,6 +3,7 @@
 
 #include "weir/analysis/analyses.h"
 #include "weir/analysis/recursion.h"
+#include "weir/graph/edit.h"
 #include "weir/graph/journal.h"
 #include "weir/graph/program.h"
 
@@ -39,6 +40,14 @@ enum class Progress : uint8_t {
   Open,    ///< It uncovered facts that only the next sweep can use.
 };
 
+/// Gives a lambda its edited graph, unless nothing was edited.
+inline Progress apply(Edit &edit, Symbol &lambda, Progress progress = Progress::Settled) {
+  if (edit.isEmpty())
+    return Progress::None;
+  lambda.setGraph(edit.finish());
+  return progress;
+}
+
 namespace passes {
 
 // On one lambda. `inline` is a keyword, so its function has a longer name.
@@ -57,10 +66,7 @@ Progress temper(Workspace &workspace, Symbol &lambda);
 Progress reductions(Workspace &workspace, Symbol &lambda);
 Progress widen(Workspace &workspace, Symbol &lambda);
 Progress hoist(Workspace &workspace, Symbol &lambda);
-Progress hoistCommon(Workspace &workspace, Symbol &lambda);
-Progress sink(Workspace &workspace, Symbol &lambda);
-Progress pre(Workspace &workspace, Symbol &lambda);
-Progress place(Workspace &workspace, Symbol &lambda);
+Progress motion(Workspace &workspace, Symbol &lambda);
 Progress merge(Workspace &workspace, Symbol &lambda);
 Progress thread(Workspace &workspace, Symbol &lambda);
 Progress stateMachines(Workspace &workspace, Symbol &lambda);

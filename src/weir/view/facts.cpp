@@ -2,6 +2,7 @@
 
 #include "weir/analysis/bits.h"
 #include "weir/analysis/pointers.h"
+#include "weir/analysis/predicates.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -22,7 +23,7 @@ FactWriter::FactWriter(const Graph &graph, Notation &notation) : graph(graph), n
 
 void FactWriter::addIntegerFacts(Value id, SmallVectorImpl<std::string> &facts) {
   auto decimal = [](const APInt &value) { return llvm::toString(value, 10, /*Signed=*/value.getBitWidth() > 1); };
-  ValueSet values = tracer.valuesOf(id);
+  ValueSet values = traceValues(graph, id);
   values.meet(ValueSet(rangeOf(graph, id)));
   const llvm::ConstantRange &range = values.range;
   if (auto few = values.enumerate(maxValuesListed); few && !few->empty() && !range.isFullSet())

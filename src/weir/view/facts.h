@@ -2,7 +2,6 @@
 #pragma once
 
 #include "weir/analysis/frequency.h"
-#include "weir/analysis/predicates.h"
 #include "weir/view/notation.h"
 
 namespace weir {
@@ -20,7 +19,7 @@ private:
   const Graph &graph;
   Notation &notation;
   Frequencies frequencies{graph};
-  PredicateTracer tracer{graph};
+
   llvm::DenseMap<Value, SmallVector<llvm::StringRef, 1>> variables;
 };
 

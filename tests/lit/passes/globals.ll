@@ -1,5 +1,4 @@
 ; RUN: %weir --passes=globals,simplify %s | FileCheck %s
-; RUN: %weir -O3 --passes=globals,global-ranges,seo %s | FileCheck %s --check-prefix=RANGE
 
 ; CHECK: @unwritten = internal constant
 ; CHECK: @escaped = internal global
@@ -9,7 +8,6 @@
 @external = global i32 7
 @unread = internal global i32 0
 @rows = internal global [4 x { i32, i32 }] [{ i32, i32 } { i32 1, i32 0 }, { i32, i32 } { i32 2, i32 0 }, { i32, i32 } { i32 3, i32 0 }, { i32, i32 } { i32 4, i32 0 }]
-@cursor = internal global i32 0
 declare void @keep(ptr)
 
 ; CHECK-LABEL: @reads(
@@ -39,28 +37,4 @@ define i32 @columns(i64 %i) {
   %other = load i32, ptr getelementptr (i8, ptr @rows, i64 20)
   %sum = add i32 %quota, %other
   ret i32 %sum
-}
-
-define void @advance() {
-  %at = load i32, ptr @cursor
-  %next = add i32 %at, 1
-  %wrapped = and i32 %next, 3
-  store i32 %wrapped, ptr @cursor
-  ret void
-}
-
-; RANGE-LABEL: @inside(
-; RANGE-NEXT: ret i1 true
-define i1 @inside() {
-  %at = load i32, ptr @cursor
-  %is = icmp ult i32 %at, 4
-  ret i1 %is
-}
-
-; RANGE-LABEL: @first(
-; RANGE: icmp
-define i1 @first() {
-  %at = load i32, ptr @cursor
-  %is = icmp ult i32 %at, 3
-  ret i1 %is
 }

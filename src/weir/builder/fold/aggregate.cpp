@@ -12,7 +12,7 @@ static Folded foldExtractValue(Builder &builder, Node &node, Operands &operands)
       return draft.operand(operands[0], 1);
     operands[0] = draft.operand(operands[0], 0);
   }
-  Value constant = foldConstants(draft, node, operands);
+  Value constant = evaluate(draft, node, operands);
   return constant ? Folded(constant) : std::nullopt;
 }
 

@@ -21,6 +21,16 @@ static Folded foldTruncation(Builder &builder, Node &node, Operands &operands) {
     return builder.cast(Op::Trunc, draft.operand(x, 0), node.type, node.flags & draft[x].flags);
   if (draft.is(x, Op::ZExt) || draft.is(x, Op::SExt))
     return builder.resize(draft.operand(x, 0), node.type, draft[x].op);
+  // The low bits of these depend only on those of their operands, so C's promotion to `int` can be undone.
+  auto wasPromoted = [&](Value operand) {
+    return draft.integer(operand) || ((draft.is(operand, Op::ZExt) || draft.is(operand, Op::SExt)) &&
+                                      draft.typeOf(draft.operand(operand, 0)) == node.type);
+  };
+  if (builder.hasOneUse(x) && (has(draft[x].op, trait::Associates) || draft.is(x, Op::Sub)) &&
+      llvm::all_of(draft.operands(x), wasPromoted)) {
+    Value second = draft.operand(x, 1), first = builder.cast(Op::Trunc, draft.operand(x, 0), node.type);
+    return builder.binary(draft[x].op, first, builder.cast(Op::Trunc, second, node.type));
+  }
   return std::nullopt;
 }
 

@@ -42,6 +42,8 @@ static Folded foldWithBound(Builder &builder, Node &node, Operands &operands) {
       return builder.compare(beforeExtension(draft[x].op, predicate), narrow,
                              builder.context().integer(bound.trunc(width)));
   }
+  if (auto sum = matchWithConstant(draft, x, Op::Add); sum && CmpInst::isEquality(predicate) && builder.hasOneUse(x))
+    return builder.compare(predicate, sum->value, builder.context().integer(bound - sum->constant));
   if (CmpInst::isEquality(predicate) && bound.isZero()) {
     if (draft.is(x, Op::Sub) || draft.is(x, Op::Xor))
       return builder.compare(predicate, draft.operand(x, 0), draft.operand(x, 1));
@@ -85,7 +87,7 @@ static Folded foldChoice(Builder &builder, const Node &node, const std::array<Va
   auto decided = [&](unsigned i) -> Value {
     Value option = choice[i];
     if (option.isConstant())
-      return foldConstants(draft, node, {option, bound});
+      return evaluate(draft, node, {option, bound});
     std::optional<bool> result = builder.facts.decide(node.predicate(), option, bound);
     return result ? builder.context().boolean(*result) : Value();
   };

@@ -1,13 +1,15 @@
 // The algebraic rules, one family to a file. Each rule obeys three laws:
 //
 //  1. The result refines the node: it is the same, or less poisonous or undefined.
-//  2. It makes no more nodes than it makes needless, even if the operands have other users,
+//  2. It makes no more nodes than it makes needless, even if the operands have other users (`Builder::hasOneUse`
+//  tells),
 //     unless it opens the way for slot promotion.
 //  3. It leads toward a canonical form, so that no chain of rules can cycle.
 //
 // A rule either gives the node's value, or edits the node and its operands in place and gives nothing.
 #pragma once
 
+#include "weir/analysis/evaluate.h"
 #include "weir/builder/builder.h"
 
 namespace weir {
@@ -18,9 +20,6 @@ Folded fold(Builder &builder, Node &node, Operands &operands);
 
 /// The arm that an `if` or `switch` is known to take. May simplify the selector and reorder or drop arms.
 std::optional<uint32_t> foldSelector(Builder &builder, Node &gamma, Value &selector, SmallVectorImpl<Label> &arms);
-
-/// The value of an operation or load whose operands are all constants, or nothing.
-Value foldConstants(const NodeTable &table, const Node &node, ArrayRef<Value> operands);
 
 Folded foldInteger(Builder &builder, Node &node, Operands &operands);
 Folded foldByFacts(Builder &builder, Node &node, Operands &operands);

@@ -50,31 +50,6 @@ Value dropUndemanded(const NodeTable &table, Value value, const APInt &demanded)
   return only && llvm::all_of(choices, [&](Value choice) { return only < choice; }) ? only : value;
 }
 
-static Folded foldIdentity(Builder &builder, const Node &node, Value x, Value right, const APInt &c) {
-  switch (node.op) {
-  case Op::Mul:
-    return c.isZero() ? right : c.isOne() ? Folded(x) : std::nullopt;
-  case Op::UDiv:
-  case Op::SDiv:
-    return c.isOne() ? Folded(x) : std::nullopt;
-  case Op::URem:
-  case Op::SRem:
-    return c.isOne() ? Folded(builder.context().zero(node.type)) : std::nullopt;
-  case Op::And:
-    return c.isZero() ? right : c.isAllOnes() ? Folded(x) : std::nullopt;
-  case Op::Or:
-    return c.isAllOnes() ? right : c.isZero() ? Folded(x) : std::nullopt;
-  case Op::Shl:
-  case Op::LShr:
-  case Op::AShr:
-    if (c.uge(c.getBitWidth()))
-      return builder.context().poison(node.type);
-    [[fallthrough]];
-  default:
-    return c.isZero() ? Folded(x) : std::nullopt;
-  }
-}
-
 /// (x op a) op b = x op (a op b)
 static Folded foldChain(Builder &builder, const Node &node, Value left, Value right) {
   auto inner = matchWithConstant(builder.draft, left, node.op);
@@ -126,8 +101,7 @@ static Folded foldMask(Builder &builder, Operands &operands, const APInt &mask) 
 static Folded foldWithConstant(Builder &builder, Node &node, Operands &operands, const APInt &c) {
   const Draft &draft = builder.draft;
   Value x = operands[0];
-  if (Folded result = foldIdentity(builder, node, x, operands[1], c))
-    return result;
+
   if (has(node.op, trait::Associates))
     if (Folded result = foldChain(builder, node, x, operands[1]))
       return result;
@@ -204,8 +178,7 @@ Folded foldInteger(Builder &builder, Node &node, Operands &operands) {
   Value a = operands[0], b = operands[1];
   if (const APInt *c = draft.integer(b))
     return foldWithConstant(builder, node, operands, *c);
-  if (draft.isZero(a) && node.op != Op::Sub && !has(node.op, trait::Commutes))
-    return a;
+
   switch (node.op) {
   case Op::Add:
     for (auto [x, y] : {std::pair(a, b), std::pair(b, a)})

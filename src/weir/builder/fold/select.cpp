@@ -27,8 +27,7 @@ Folded foldSelect(Builder &builder, Node &node, Operands &operands) {
     if (draft.is(operands[i], Op::Select) && draft.operand(operands[i], 0) == condition)
       operands[i] = draft.operand(operands[i], i);
   Value ifTrue = operands[1], ifFalse = operands[2];
-  if (const APInt *known = draft.integer(condition))
-    return known->isZero() ? ifFalse : ifTrue;
+
   if (ifTrue == ifFalse || draft.constant<llvm::PoisonValue>(ifFalse))
     return ifTrue;
   if (draft.constant<llvm::PoisonValue>(ifTrue))

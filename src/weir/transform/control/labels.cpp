@@ -30,8 +30,8 @@ std::optional<llvm::DenseSet<Value>> findCarriers(const Graph &graph, Value gamm
     if (address)
       carriers.insert(graph.context().constant(address));
   }
-  for (Value user : graph.all())
-    if (user != gamma && !carriers.contains(user) && !graph.is(user, Op::Debug) &&
+  for (Value user : graph.code())
+    if (user != gamma && !carriers.contains(user) &&
         llvm::any_of(graph.operands(user), [&](Value operand) { return carriers.contains(operand); }))
       return std::nullopt;
   return carriers;
@@ -55,8 +55,6 @@ private:
 
   void visit(Value id) override {
     ArrayRef<Value> in = source.operands(id);
-    if (source.is(id, Op::Debug) && llvm::any_of(in, [&](Value operand) { return carriers.contains(operand); }))
-      return;
     if (carriers.contains(id))
       return define(id, builder.select(map(in[0]), mapCarried(in[1]), mapCarried(in[2])));
     if (id != gamma)

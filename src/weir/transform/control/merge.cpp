@@ -1,6 +1,8 @@
 // Merges equal pieces of a graph. A gamma or theta without effects reuses the results of an equal one that
 // has run. Equal arms and handlers, such as the clean-ups of exceptions, share the last one's code.
 #include "weir/analysis/cost.h"
+#include "weir/analysis/memory.h"
+#include "weir/analysis/pattern.h"
 #include "weir/builder/rewriter.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/passes.h"
@@ -13,21 +15,15 @@ constexpr size_t maxTried = 8;
 
 class EqualRegions {
 public:
-  explicit EqualRegions(const Graph &graph) : graph(graph), sums(graph.size() + 1), isGone(graph.size(), false) {
+  EqualRegions(const Graph &graph, Analyses &analyses)
+      : graph(graph), memory(Memory::of(graph, analyses)), sums(graph.size() + 1), isGone(graph.size(), false) {
     for (Value id : graph.all()) {
-      const Node &node = graph[id];
       Sums next = sums[id];
-      if (node.op != Op::Debug) {
-        uint64_t hash = uint64_t(node.op) + 1;
+      if (!graph.is(id, Op::Debug)) {
+        uint64_t hash = uint64_t(graph[id].op) + 1;
         for (Value operand : graph.operands(id))
           hash = hash * 31 + (operand.isConstant() ? operand.raw() : 0);
-        bool isInner = has(node.op, trait::Label) || node.op == Op::Exit;
-        next = {next.hash + hash * hash * 0x9E3779B97F4A7C15,
-                next.count + 1,
-                next.size + sizeOf(graph, id),
-                next.observable + (!isInner && (node.effects & effect::Successor) ? 1 : 0),
-                next.reads + (!isInner && (node.effects & effect::Reads) ? 1 : 0),
-                next.writes + (!isInner && (node.effects & effect::Writes) ? 1 : 0)};
+        next = {next.hash + hash * hash * 0x9E3779B97F4A7C15, next.count + 1, next.size + sizeOf(graph, id)};
       }
       sums[id.next()] = next;
     }
@@ -42,60 +38,36 @@ public:
   llvm::DenseMap<Value, Value> shared;
 
 private:
-  /// Running totals, so that any range of nodes is summed up at once.
+  /// Running totals, so that any range of nodes is summed up at once. Only ranges with equal ones are encoded.
   struct Sums {
     uint64_t hash = 0;
-    uint32_t count = 0, size = 0, observable = 0, reads = 0, writes = 0;
+    uint32_t count = 0, size = 0;
   };
 
   Sums sumOf(NodeRange range) const {
     const Sums &a = sums[range.first], &b = sums[range.last];
-    return {b.hash - a.hash,   b.count - a.count,  b.size - a.size, b.observable - a.observable,
-            b.reads - a.reads, b.writes - a.writes};
+    return {b.hash - a.hash, b.count - a.count, b.size - a.size};
   }
 
-  SmallVector<Value, 32> codeIn(NodeRange range) const {
-    return SmallVector<Value, 32>(llvm::make_filter_range(range, [&](Value id) { return !graph.is(id, Op::Debug); }));
-  }
-
-  static bool haveSameState(const Node &a, const Node &b) {
-    if (a.op != b.op || a.flags != b.flags || a.type != b.type || a.operandCount != b.operandCount ||
-        a.attachments != b.attachments)
-      return false;
-    if (a.op == Op::Switch)
-      return llvm::equal(a.cases(), b.cases(), [](auto x, auto y) { return x.value == y.value && x.arm == y.arm; });
-    if (a.op == Op::Theta)
-      return a.loop().isIrreducible == b.loop().isIrreducible && a.loop().options() == b.loop().options();
-    return a.op == Op::Exit || (a.detail == b.detail && a.payload == b.payload);
-  }
-
-  /// The first `given` nodes of each range are inputs: they need only the same types.
-  bool areEqual(NodeRange a, NodeRange b, size_t given) const {
-    SmallVector<Value, 32> left = codeIn(a), right = codeIn(b);
+  /// Whether two ranges do the same, if each of `givenToA` is what the one of `givenToB` at its place is.
+  bool areEqual(NodeRange a, NodeRange b, NodeRange givenToA = {}, NodeRange givenToB = {}) const {
+    Pattern left(graph, a.first, Pattern::Purpose::Merging), right(graph, b.first, Pattern::Purpose::Merging);
     auto corresponds = [&](Value x, Value y) {
-      return a.contains(x) ? b.contains(y) && llvm::lower_bound(left, x) - left.begin() ==
-                                                  llvm::lower_bound(right, y) - right.begin()
-                           : x == y && !b.contains(y);
+      return givenToA.contains(x) ? y == givenToB[x.index() - givenToA.first.index()] : x == y && !givenToB.contains(y);
     };
-    if (left.size() != right.size())
-      return false;
-    for (auto [i, x, y] : llvm::enumerate(left, right)) {
-      if (i < given
-              ? graph[x].type != graph[y].type
-              : !haveSameState(graph[x], graph[y]) || !llvm::equal(graph.operands(x), graph.operands(y), corresponds) ||
-                    !allows(graph, x, may::Merge))
-        return false;
-      if (!graph.is(x, Op::Exit))
-        continue;
-      Value target = graph.targetOf(x);
-      if (!corresponds(target, graph.targetOf(y)) ||
-          (!a.contains(target) && !llvm::all_of(graph.outputs(target), [&, x = x, y = y](Value port) {
-            return corresponds(graph.passed(x, port), graph.passed(y, port));
-          })))
-        return false;
-    }
-    return true;
+    auto haveSameType = [&](Value x, Value y) { return graph[x].type == graph[y].type; };
+    return llvm::equal(givenToA, givenToB, haveSameType) && left.extendTo(a.last) && right.extendTo(b.last) &&
+           left.words == right.words && llvm::equal(left.inputs, right.inputs, corresponds);
   }
+
+  /// Whether the second would read the version that the first has read.
+  bool seeSameMemory(Value first, Value second) const {
+    Value version = memory.versionBefore(second);
+    return !(graph.effectsOfWhole(second) & effect::Reads) || version == memory.versionBefore(first) ||
+           version == graph.joinOf(first);
+  }
+
+  NodeRange bodyOf(Value label) const { return {graph.outputs(label).last, graph.extentOf(label).last}; }
 
   bool isClosed(NodeRange range) const {
     return llvm::none_of(range,
@@ -109,17 +81,15 @@ private:
         continue;
       NodeRange whole = graph.wholeOf(id);
       Sums sum = sumOf(whole);
-      if (sum.observable != 0 || graph.outputs(graph.joinOf(id)).empty() ||
+      if ((graph.effectsOfWhole(id) & effect::Successor & ~effect::MayNotReturn) ||
+          graph.outputs(graph.joinOf(id)).empty() ||
           exceeds({graph, id}, sum.count, maxComparedNodes, "nodes compared"))
         continue;
       auto &known = earlier[sum.hash >> 2];
       auto candidates = llvm::reverse(ArrayRef(known).take_back(maxTried));
       auto twin = llvm::find_if(candidates, [&](Value other) {
-        // In a loop that the earlier one is not in, a later write comes before too.
-        bool seesSameMemory =
-            sum.reads == 0 || (graph.regionOf(other) == graph.regionOf(id) && sumOf({other, id}).writes == 0);
-        return seesSameMemory && graph.isInScope(graph.joinOf(other), id) && areEqual(graph.wholeOf(other), whole, 0) &&
-               isClosed(whole);
+        return graph.isInScope(graph.joinOf(other), id) && seeSameMemory(other, id) && isClosed(whole) &&
+               areEqual(graph.wholeOf(other), whole);
       });
       if (twin == candidates.end() || !permit({graph, id}, "replaced {0} by the results of an equal one")) {
         known.push_back(id);
@@ -139,8 +109,7 @@ private:
     SmallVector<Candidate, 16> candidates;
     for (Value id : graph.all())
       if (graph.is(id, Op::Arm) || graph.is(id, Op::Handler) || graph.is(id, Op::Join))
-        if (Sums sum = sumOf({graph.outputs(id).last, graph.extentOf(id).last});
-            sum.size >= minSharedSize && sum.count <= maxComparedNodes)
+        if (Sums sum = sumOf(bodyOf(id)); sum.size >= minSharedSize && sum.count <= maxComparedNodes)
           candidates.push_back({sum.count, sum.hash, id});
     // The largest first, and among equals the last first.
     llvm::sort(candidates, [](const Candidate &a, const Candidate &b) {
@@ -156,8 +125,8 @@ private:
       NodeRange extent = graph.extentOf(label);
       auto tried = llvm::reverse(ArrayRef(leaders).take_back(maxTried));
       auto leader = llvm::find_if(tried, [&](Value other) {
-        return extent.last <= other && graph.outputs(other).size() == graph.outputs(label).size() &&
-               areEqual(extent, graph.extentOf(other), 1 + graph.outputs(label).size());
+        return extent.last <= other &&
+               areEqual(bodyOf(label), bodyOf(other), graph.outputs(label), graph.outputs(other));
       });
       if (leader == tried.end() || !permit({graph, label}, "merged {0} with an equal one")) {
         leaders.push_back(label);
@@ -171,6 +140,7 @@ private:
   }
 
   const Graph &graph;
+  const Memory &memory;
   NodeMap<Sums> sums;
   NodeMap<bool> isGone;
 };
@@ -225,7 +195,7 @@ Progress passes::merge(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (graph.isStraight())
     return Progress::None;
-  EqualRegions plan(graph);
+  EqualRegions plan(graph, workspace.analyses);
   if (plan.repeats.empty() && plan.shared.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);

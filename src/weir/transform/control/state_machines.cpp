@@ -1,6 +1,7 @@
 // Threads state machines: a loop that branches on ports with few values gets one copy of its body for
 // each state that it can reach, and each repeat goes straight to the copy for the next.
 #include "weir/analysis/cost.h"
+#include "weir/analysis/loops.h"
 #include "weir/analysis/predicates.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/control/labels.h"
@@ -30,26 +31,17 @@ bool steers(const Graph &graph, NodeRange nodes, Value port) {
   });
 }
 
-std::optional<Machine> findMachine(const Graph &graph, PredicateTracer &tracer, Value theta) {
+std::optional<Machine> findMachine(const Graph &graph, Value theta) {
   Machine machine;
   NodeRange body = graph.region(theta);
-  unsigned waysOut = 0;
-  bool hasCalls = false;
-  for (Value id : body) {
-    Op op = graph[id].op;
-    machine.size += sizeOf(graph, id) + (has(op, trait::Label) ? 1 : 0);
-    if (machine.size > maxLoopSize || !allows(graph, id, may::Copy))
-      return std::nullopt;
-    waysOut += op == Op::Exit && !body.contains(graph.targetOf(id)) ? 1 : 0;
-    hasCalls |= has(op, trait::Calls) && (graph[id].effects & effect::Observable);
-    hasCalls |= op == Op::Switch;
-  }
+  const Loop &loop = graph.analysis<Loops>()[theta];
+  machine.size = loop.size + loop.labels;
   // Any other loop may be one that LLVM vectorizes.
-  if (graph[theta].loop().isIrreducible || (waysOut == 1 && !hasCalls))
+  if (machine.size > maxLoopSize || !loop.isCopyable || (loop.exits.size() == 1 && !loop.makesCalls && !loop.hasSwitch))
     return std::nullopt;
   for (auto [position, port] : llvm::enumerate(graph.outputs(theta)))
     if (graph[port].type->isIntegerTy() && machine.ports.size() < maxStatePorts && steers(graph, body, port))
-      if (auto values = tracer.valuesOf(port).enumerate(maxValuesPerPort); values && !values->empty())
+      if (auto values = traceValues(graph, port).enumerate(maxValuesPerPort); values && !values->empty())
         machine.ports.emplace_back(position, *values);
   return machine.ports.empty() ? std::nullopt : std::optional(machine);
 }
@@ -163,11 +155,11 @@ Progress specializeStates(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (!graph.hasLoops() || graph.function().hasOptSize())
     return Progress::None;
-  PredicateTracer tracer(graph);
+
   llvm::DenseMap<Value, Machine> machines;
   uint32_t allowance = 0;
   for (Value id = Graph::entry; id != graph.all().last; id = id.next())
-    if (std::optional<Machine> machine = graph.is(id, Op::Theta) ? findMachine(graph, tracer, id) : std::nullopt;
+    if (std::optional<Machine> machine = graph.is(id, Op::Theta) ? findMachine(graph, id) : std::nullopt;
         machine && permitQuietly({graph, id}, "tried to thread the states of {0}")) {
       allowance += machine->size * growthPercent / 100 + freeGrowth;
       machines[id] = *machine;

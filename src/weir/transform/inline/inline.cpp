@@ -41,7 +41,6 @@ private:
   const Inliner *outer;
   unsigned nesting;
   float entryFrequency;
-  std::optional<Frequencies> frequencies;
 };
 
 /// Sweeps a callee's graph in place of a call.
@@ -175,11 +174,10 @@ private:
 };
 
 float Inliner::frequencyOf(Value site) {
-  if (!frequencies && !source.isStraight())
-    frequencies.emplace(source);
+
   // What precedes `unreachable` runs once at most.
   Value last = source.straightRun(source.is(site, Op::Invoke) ? source.normalArmOf(site) : source.runOf(site)).last;
-  return source.is(last, Op::Unreachable) ? 0 : entryFrequency * (frequencies ? frequencies->of(site) : 1);
+  return source.is(last, Op::Unreachable) ? 0 : entryFrequency * weir::frequencyOf(source, site);
 }
 
 Value Inliner::copyByValue(Value pointer, const llvm::Argument &parameter, SmallVectorImpl<Value> &temporaries) {

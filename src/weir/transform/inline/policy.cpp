@@ -1,8 +1,8 @@
 #include "weir/transform/inline/policy.h"
 
-#include "weir/graph/permissions.h"
-#include "weir/analysis/dry_run.h"
 #include "weir/analysis/cost.h"
+#include "weir/analysis/dry_run.h"
+#include "weir/graph/permissions.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -24,8 +24,7 @@ static constexpr float manyUses = 4, usesExponent = 0.3F, usesExponentInLoop = 0
 static constexpr float largeCaller = 1000, callerExponent = 0.3F;
 /// A fast path saves only a call, and only if it is taken.
 static constexpr float fastPathFactor = 0.25F, minFastShare = 0.8F;
-/// What a function costs beyond its nodes: saving registers, returning and padding.
-static constexpr float frameSize = 4;
+
 /// A call may take its share of a callee that goes. The others may fold less and take more, so a large one is no
 /// saving.
 static constexpr float maxShare = 12;
@@ -235,7 +234,7 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, Choice &choice, Summary &s
     auto uses = float(std::max(callee.uses, 1U));
     growth = callee.uses <= 1 ? growth + (function.hasLocalLinkage() ? maxMovedSize : maxMovedSharedSize)
                               : std::max(growth * (1 + 1.5F / (uses - 1)),
-                                         std::min((float(summary.size) + frameSize) / uses - 1, maxShare));
+                                         std::min(float(summary.size + sizeOfFrame) / uses - 1, maxShare));
   }
   return growsAtMost(*callee.graph, site, int(growth)) || takesFastPath(choice, summary, forSpeed * fastPathFactor) ||
          refuse(site, "did not inline {0}: it is too large for how often the call is expected to run");
@@ -287,7 +286,7 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &c
   if (isMandatory)
     remark(targetOf(site), "inlined {0} into '{1}', as always_inline asks");
   return isMandatory || permit(targetOf(site), choice.slowLabels.empty() ? "inlined {0} into '{1}'"
-                                                                          : "inlined the fast path of {0} into '{1}'");
+                                                                         : "inlined the fast path of {0} into '{1}'");
 }
 
 InlinePolicy::Choice InlinePolicy::choose(const CallSite &site, bool onlyMandatory) {

@@ -21,7 +21,7 @@ Scopes::Scopes(const Graph &callee) : callee(callee) {
     parameters.emplace_back(parameter, metadata.createAnonymousAliasScope(domain));
   }
   if (domain)
-    uses.emplace(callee);
+    uses = &callee.analysis<PointerUses>();
 }
 
 SmallVector<MDNode *, 2> Scopes::parameterLists() const {

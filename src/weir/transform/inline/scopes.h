@@ -22,7 +22,7 @@ public:
 private:
   const Graph &callee;
   SmallVector<std::pair<Value, llvm::MDNode *>, 2> parameters;
-  std::optional<PointerUses> uses;
+  const PointerUses *uses = nullptr;
   /// For each scope and domain of the callee, the new one.
   llvm::SmallDenseMap<const llvm::Metadata *, llvm::MDNode *, 4> renewed;
 };

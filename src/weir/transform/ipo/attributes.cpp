@@ -112,8 +112,7 @@ private:
     // An argument that was captured earlier can also be reached as other memory.
     behaviour.memory |= memory.getWithoutLoc(llvm::IRMemLocation::ArgMem) |
                         MemoryEffects::argMemOnly(memory.getModRef(llvm::IRMemLocation::Other));
-    Effects effects = graph[id].effects;
-    bool isVolatile = (call.isCopy() || call.isFill()) && (effects & effect::Io);
+    bool isVolatile = call.isVolatileTransfer();
     if (isVolatile)
       behaviour.memory |= MemoryEffects::inaccessibleMemOnly();
     // A landing pad catches only what it lists: the search for a handler goes on past it.

@@ -1,7 +1,6 @@
 // What the module's first constructors store in its variables becomes their initializers, where the
 // constructors of other modules cannot tell.
 // By then a constructor has been inlined into and folded, so only the constant stores at its start need reading.
-#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/constants.h"
 #include "weir/transform/passes.h"
@@ -56,14 +55,14 @@ public:
       : graph(graph), workspace(workspace), reachableEarly(findReachableEarly(workspace.program)) {
     for (Value id : graph.straightRun(Graph::entry)) {
       if (graph.is(id, Op::Store) ? takeStore(id) : graph.is(id, Op::Call) && takeCall(id))
-        taken.insert(id);
+        taken.push_back(id);
       else if ((graph[id].effects & (effect::Reads | effect::Observable)) && !onlyRegistersDestructor(id))
         break;
     }
   }
 
   llvm::MapVector<GlobalVariable *, Scalars> stored;
-  llvm::DenseSet<Value> taken;
+  SmallVector<Value, 16> taken;
 
 private:
   GlobalVariable *variableAt(const Address &address) const {
@@ -96,8 +95,8 @@ private:
   /// Clearing what is still zero does nothing, and what is constant from now on need not say so.
   bool takeCall(Value id) const {
     CallView call(graph, id);
-    if (!call.isFill() || (graph[id].effects & effect::Io) || !graph.isZero(call.arguments()[1]))
-      return call.intrinsic() == llvm::Intrinsic::invariant_start;
+    if (!call.isFill() || call.isVolatileTransfer() || !graph.isZero(call.arguments()[1]))
+      return call.intrinsic() == llvm::Intrinsic::invariant_start && graph[id].uses == 0;
     GlobalVariable *variable = variableAt(graph.addressOf(call.arguments()[0]));
     return variable != nullptr && variable->getInitializer()->isNullValue() && !stored.contains(variable);
   }
@@ -112,20 +111,6 @@ private:
   llvm::DenseSet<const Symbol *> reachableEarly;
 };
 
-class Dropper final : public Rewriter {
-public:
-  Dropper(const Graph &source, Builder &builder, const llvm::DenseSet<Value> &dropped)
-      : Rewriter(source, builder), dropped(dropped) {}
-
-private:
-  void visit(Value id) override {
-    if (!dropped.contains(id))
-      Rewriter::visit(id);
-  }
-
-  const llvm::DenseSet<Value> &dropped;
-};
-
 /// Returns whether nothing is left for the constructor to do.
 bool evaluate(Workspace &workspace, Symbol &constructor) {
   Program &program = workspace.program;
@@ -137,8 +122,10 @@ bool evaluate(Workspace &workspace, Symbol &constructor) {
     program.updateReferences(*program.symbolOf(variable));
   }
   if (!evaluator.taken.empty()) {
-    Builder builder(*constructor.graph, workspace.analyses, Builder::Mode::Verbatim);
-    constructor.setGraph(Dropper(*constructor.graph, builder, evaluator.taken).rewrite());
+    Edit edit(*constructor.graph);
+    for (Value id : evaluator.taken)
+      edit.remove(id);
+    constructor.setGraph(edit.finish());
     program.updateReferences(constructor);
     // Its stores were among the facts about the variables.
     passes::globals(workspace);

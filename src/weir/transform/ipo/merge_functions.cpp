@@ -176,7 +176,9 @@ std::deque<SmallVector<Member, 0>> classify(Workspace &workspace, bool hasHoles)
   for (const auto &[key, lambdas] : alike) {
     llvm::DenseMap<ArrayRef<uint64_t>, size_t> classOf;
     for (Symbol *lambda : lambdas.size() > 1 ? ArrayRef(lambdas) : ArrayRef<Symbol *>()) {
-      Member member{lambda, {*lambda->graph, Graph::entry, hasHoles}};
+      Member member{lambda,
+                    {*lambda->graph, Graph::entry,
+                     hasHoles ? Pattern::Purpose::OutliningWithHoles : Pattern::Purpose::Outlining}};
       if (!member.pattern.extendTo(lambda->graph->all().last))
         continue;
       // The key stays valid, since moving the words does not move their storage.

@@ -2,6 +2,7 @@
 // where a statement is a node with effects, or a gamma or theta that no exit leaves, with the nodes before it.
 // At most one of its values may be used afterwards. The rows that save most are taken first.
 #include "weir/analysis/conventions.h"
+#include "weir/analysis/cost.h"
 #include "weir/analysis/frequency.h"
 #include "weir/analysis/pattern.h"
 #include "weir/graph/call.h"
@@ -43,15 +44,14 @@ public:
   RowFinder(Symbol &host, const Recursion &recursion, llvm::MapVector<uint64_t, Class> &classes)
       : host(host), graph(*host.graph), recursion(recursion), classes(classes), lastUse(graph.size(), Graph::entry),
         settings(settingsOf(graph.function())) {
-    for (Value user : graph.all())
-      if (!has(graph[user].op, trait::Label) && !graph.is(user, Op::Debug))
-        for (Value operand : graph.operands(user))
-          if (operand.isNode())
-            lastUse[operand] = std::max(lastUse[operand], user < operand ? graph.region(graph.runOf(user)).last : user);
+    graph.forEachUse([&](Value user, unsigned /*position*/, Value operand) {
+      if (operand.isNode())
+        lastUse[operand] = std::max(lastUse[operand], user < operand ? graph.region(graph.runOf(user)).last : user);
+    });
   }
 
   void addRowsFrom(Value first) {
-    Pattern pattern(graph, first, /*hasHoles=*/false);
+    Pattern pattern(graph, first, Pattern::Purpose::Outlining);
     bool calls = false;
     for (unsigned count = 0; count < maxStatements; ++count) {
       Value from = pattern.range.last, last = endOfStatement(from, maxRowNodes - pattern.code.size());
@@ -66,7 +66,9 @@ public:
         continue;
       // A row that makes no call yet costs its host the registers that one clobbers.
       auto inputs = int(pattern.inputs.size());
-      Class fresh{int(pattern.size), 3 + inputs + (calls ? 1 : 3), calls ? 4 + 2 * inputs : 2};
+      int callSize = int(sizeOfCall(inputs)) + (calls ? 0 : 2);
+      int frameSize = calls ? int(sizeOfFrame) + 2 * inputs * int(sizeOfMove) : 2;
+      Class fresh{int(pattern.size), callSize, frameSize};
       if (fresh.size <= fresh.callSize)
         continue;
       uint64_t hash = llvm::hash_combine(
@@ -80,9 +82,9 @@ public:
   /// Where the statement from a node on ends; nothing if it cannot be moved, or has more nodes than allowed.
   Value endOfStatement(Value id, size_t allowed) const {
     NodeRange structure;
-    for (; allowed > 0; id = id.next()) {
+    for (; allowed > 0; --allowed, id = id.next()) {
+      id = graph.skipRecords(id);
       const Node &node = graph[id];
-      allowed -= node.op == Op::Debug ? 0 : 1;
       if (!structure.contains(id) && (node.op == Op::Theta || has(node.op, trait::Gamma)))
         structure = graph.wholeOf(id);
       bool isInside = structure.contains(id);
@@ -116,16 +118,15 @@ bool isHost(const Symbol &lambda) {
 void findRows(Workspace &workspace, Symbol &host, llvm::MapVector<uint64_t, Class> &classes) {
   const Graph &graph = *host.graph;
   RowFinder finder(host, workspace.recursion(), classes);
-  std::optional<Frequencies> frequencies;
-  if (!graph.function().hasMinSize() && workspace.level != Level::Oz)
-    frequencies.emplace(graph);
+  bool onlyCold = !graph.function().hasMinSize() && workspace.level != Level::Oz;
   float heat = workspace.inlining->heat.of(graph.function());
   bool startsStatement = true;
-  for (Value id : NodeRange{graph.slots().last, graph.all().last}) {
+  for (Value id : graph.code({graph.slots().last, graph.all().last})) {
     const Node &node = graph[id];
-    if (node.op == Op::Debug || has(node.op, trait::Output))
+    if (has(node.op, trait::Output))
       continue;
-    if (startsStatement && !has(node.op, trait::Label) && (!frequencies || frequencies->of(id) * heat < maxHeat))
+    if (startsStatement && !has(node.op, trait::Label) &&
+        (!onlyCold || graph.analysis<Frequencies>().of(id) * heat < maxHeat))
       finder.addRowsFrom(id);
     startsStatement = has(node.op, trait::Label) || (node.effects & effect::Successor) != 0;
   }
@@ -210,7 +211,7 @@ public:
       if ((previous.host == row.host && previous.nodes.contains(row.nodes.first)) ||
           (!isTaken.empty() && isTaken.find_first_in(row.nodes.first.index(), row.nodes.last.index()) >= 0))
         return true;
-      Pattern pattern(*row.host->graph, row.nodes.first, /*hasHoles=*/false);
+      Pattern pattern(*row.host->graph, row.nodes.first, Pattern::Purpose::Outlining);
       pattern.extendTo(row.nodes.last);
       if (first.host &&
           (pattern.words != patterns[0].words || placeOf(row.output, pattern) != placeOf(first.output, patterns[0]) ||
@@ -249,9 +250,7 @@ private:
     Replacements replacements;
   };
 
-  static ptrdiff_t placeOf(Value node, const Pattern &pattern) {
-    return llvm::find(pattern.code, node) - pattern.code.begin();
-  }
+  static uint32_t placeOf(Value output, const Pattern &pattern) { return output ? pattern.placeOf(output) : noIndex; }
 
   llvm::Function &makeFunction(const Row &row, ArrayRef<Pattern> patterns) {
     const Graph &graph = *row.host->graph;

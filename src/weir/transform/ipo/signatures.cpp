@@ -2,6 +2,7 @@
 // result if no caller does. In place of a pointer that it only loads a value or two from, it is passed those.
 #include "weir/analysis/conventions.h"
 #include "weir/analysis/known_calls.h"
+#include "weir/analysis/memory.h"
 #include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
@@ -44,34 +45,35 @@ llvm::AttributeList shrink(llvm::LLVMContext &context, llvm::AttributeList attri
 /// Which nodes have a use, not counting debug records, nor a parameter that a function only passes to itself.
 NodeMap<bool> findUsed(const Graph &graph) {
   NodeMap<bool> used(graph.size(), false);
-  for (Value user : graph.all()) {
-    Op op = graph[user].op;
-    if (op == Op::Debug || op == Op::LandingPad || has(op, trait::Label))
-      continue;
-    bool recurses = has(op, trait::Calls) && CallView(graph, user).callee() == &graph.function();
-    for (auto [position, operand] : llvm::enumerate(graph.operands(user)))
-      if (operand.isNode() && !(recurses && graph.is(operand, Op::Parameter) && graph[operand].detail == position))
-        used[operand] = true;
-  }
+  graph.forEachUse([&](Value user, unsigned position, Value operand) {
+    if (!operand.isNode() || graph.is(user, Op::LandingPad))
+      return;
+    bool passesItOn = graph.is(operand, Op::Parameter) && graph[operand].detail == position &&
+                      has(graph[user].op, trait::Calls) && CallView(graph, user).callee() == &graph.function();
+    used[operand] |= !passesItOn;
+  });
   return used;
 }
 
 /// The loads that are all that a parameter is used for, if each could as well come before the call.
-SmallVector<Loaded, 2> findLoads(const Graph &graph, Value parameter) {
+SmallVector<Loaded, 2> findLoads(const Graph &graph, Analyses &analyses, Value parameter) {
   const llvm::Argument &argument = *graph.function().getArg(graph[parameter].detail);
   if (!argument.getType()->isPointerTy() || argument.hasPassPointeeByValueCopyAttr() || isSanitized(graph.function()))
     return {};
   auto addressOf = [&](Value pointer) { return graph.addressOf(pointer, /*maxDepth=*/1); };
   auto isDerived = [&](Value operand) { return operand.isNode() && addressOf(operand).base == parameter; };
+  auto readsAsAtEntry = [&](Value load) {
+    return graph.function().onlyReadsMemory() || !(graph[load].effects & effect::Reads) ||
+           Memory::of(graph, analyses).lastWriterOf(load, [](Value) { return false; }) == Graph::entry;
+  };
   SmallVector<Loaded, 2> found;
-  for (Value user : graph.all()) {
+  for (Value user : graph.code()) {
     const Node &node = graph[user];
-    if (node.op == Op::Debug || llvm::none_of(graph.operands(user), isDerived) ||
+    if (llvm::none_of(graph.operands(user), isDerived) ||
         (node.op == Op::Gep && isDerived(user) && addressOf(user).isExact))
       continue;
     if (node.op != Op::Load || !isPassable(graph.function(), node.type) ||
-        (graph.states(user).guard && graph.states(user).guard != Graph::entry) ||
-        (graph.states(user)[State::Memory] != Graph::entry && !graph.function().onlyReadsMemory()))
+        (graph.states(user).guard && graph.states(user).guard != Graph::entry) || !readsAsAtEntry(user))
       return {};
     int64_t offset = addressOf(graph.operand(user, 0)).offset;
     auto *same =
@@ -200,7 +202,7 @@ void passes::signatures(Workspace &workspace) {
       if (isUsed(lambda, parameter)) {
         SmallVector<Loaded, 2> loads = lambda.function()->arg_size() + change.loaded.size() < maxParameters &&
                                                savesLoads(calls.of(lambda), (*lambda.graph)[parameter].detail)
-                                           ? findLoads(*lambda.graph, parameter)
+                                           ? findLoads(*lambda.graph, workspace.analyses, parameter)
                                            : SmallVector<Loaded, 2>();
         llvm::append_range(change.loaded, loads);
         if (loads.empty())

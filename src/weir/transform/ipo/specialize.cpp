@@ -22,23 +22,14 @@ constexpr float minHeatForFunction = 0.25F, minHeatForNumbers = 8, minFoldedShar
 /// For each parameter, its constant or nothing.
 using Constants = SmallVector<Value, 8>;
 
-class Redirector final : public Rewriter {
-public:
-  Redirector(const Graph &source, Builder &builder, const llvm::DenseMap<Value, Symbol *> &callees)
-      : Rewriter(source, builder) {
-    for (auto [site, callee] : callees)
-      replaceOperand(site, source[site].operandCount - 1, builder.context().constant(callee->global));
-  }
-};
-
 class Specializer {
 public:
   explicit Specializer(Workspace &workspace) : workspace(workspace), program(workspace.program) {}
 
   void run(Symbol &caller) {
     const Graph &graph = *caller.graph;
-    llvm::DenseMap<Value, Symbol *> callees;
-    std::optional<Frequencies> frequencies;
+    Edit edit(graph);
+
     for (Value site : graph.all()) {
       if (!graph.is(site, Op::Call) && !graph.is(site, Op::Invoke))
         continue;
@@ -51,17 +42,13 @@ public:
       Constants constants = decisiveArguments(*callee, graph, call.arguments());
       if (constants.empty())
         continue;
-      if (!frequencies)
-        frequencies.emplace(graph);
+
       if (Symbol *copy =
-              copyFor(*callee, constants, frequencies->of(site) * workspace.inlining->heat.of(graph.function())))
-        callees[site] = copy;
+              copyFor(*callee, constants, frequencyOf(graph, site) * workspace.inlining->heat.of(graph.function())))
+        edit.setOperand(site, graph[site].operandCount - 1, program.context.constant(copy->global));
     }
-    if (callees.empty())
-      return;
-    Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
-    caller.setGraph(Redirector(graph, builder, callees).rewrite());
-    program.updateReferences(caller);
+    if (apply(edit, caller) != Progress::None)
+      program.updateReferences(caller);
   }
 
 private:

@@ -1,62 +1,78 @@
-// A theta that does nothing but count, and whose outputs all advance by a fixed step, is replaced by their
-// last values: the first plus the step times the number of repeats.
-#include "weir/transform/loops/induction.h"
+// A theta that has no effect, whose trip count is known, and whose outputs all have closed forms, is replaced by those.
+#include "weir/transform/loops/closed_form.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
 namespace {
 
-bool yieldsOnlyCounters(const Graph &graph, const TripCount &count) {
-  return llvm::all_of(graph.outputs(graph.targetOf(count.leave)), [&](Value port) {
-    Value value = graph.passed(count.leave, port);
-    return isInvariant(value, count.theta) || counterOf(graph, count.theta, value);
+using Counted = llvm::DenseMap<Value, SmallVector<ExitTest, 1>>;
+
+bool yieldsClosedForms(const Graph &graph, const Loop &loop) {
+  return llvm::all_of(loop.exits, [&](Value exit) {
+    return llvm::all_of(graph.outputs(graph.targetOf(exit)), [&](Value port) {
+      return graph.analysis<Loops>().hasClosedForm(graph.passed(exit, port), loop.theta);
+    });
   });
 }
 
-class Closer final : public InductionRewriter {
+class LoopCloser final : public ClosedFormRewriter {
 public:
-  Closer(const Graph &source, Builder &builder, const llvm::DenseMap<Value, TripCount> &counts)
-      : InductionRewriter(source, builder), counts(counts) {}
+  LoopCloser(const Graph &source, Builder &builder, const Counted &counted)
+      : ClosedFormRewriter(source, builder), counted(counted) {}
 
 private:
   void visitLabel(Value label) override {
-    auto found = counts.find(label);
-    if (found == counts.end() || !builder.isReachable())
+    auto found = counted.find(label);
+    if (found == counted.end() || !builder.isReachable())
       return Rewriter::visitLabel(label);
-    const TripCount &count = found->second;
-    builder.location = source[count.leave].location;
-    Value repeats = repeatsOf(count);
-    SmallVector<Value, 4> passed;
-    for (Value port : source.outputs(source.targetOf(count.leave))) {
-      Value value = source.passed(count.leave, port), last = firstOf(label, value);
-      if (std::optional<Counter> counter = counterOf(source, label, value)) {
-        // A step that was never taken may be poison.
-        Value step = builder.freeze(map(counter->step));
-        last = advance(last, builder.binary(Op::Mul, builder.resize(repeats, source.typeOf(counter->step)), step));
-      }
-      passed.push_back(last);
+    ArrayRef<ExitTest> tests = found->second;
+    builder.location = source[tests[0].exit].location;
+    SmallVector<Value, 1> counts = countPasses(label, tests);
+    Value last;
+    for (Value count : counts)
+      last = lesserOf(last, count);
+    // Of the tests that fail in the last iteration, the first is the way out.
+    SmallVector<Value, 0> none;
+    for (auto [test, count] : llvm::zip(tests.drop_back(), counts)) {
+      Label fails = builder.addLabel(), passes = builder.addLabel();
+      builder.branch({.op = Op::If, .location = builder.location}, builder.compare(llvm::CmpInst::ICMP_EQ, count, last),
+                     {fails, passes});
+      if (builder.enter(fails, none))
+        leave(label, test.exit, last);
+      if (!builder.enter(passes, none))
+        return;
     }
-    builder.jump(labelOf(source.targetOf(count.leave)), passed);
+    leave(label, tests.back().exit, last);
   }
 
-  const llvm::DenseMap<Value, TripCount> &counts;
+  void leave(Value theta, Value exit, Value iteration) {
+    SmallVector<Value, 4> passed;
+    for (Value port : source.outputs(source.targetOf(exit)))
+      passed.push_back(valueIn(theta, source.passed(exit, port), iteration));
+    builder.jump(labelOf(source.targetOf(exit)), passed);
+  }
+
+  const Counted &counted;
 };
 
 } // namespace
 
 Progress passes::count(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (!graph.hasLoops())
-    return Progress::None;
-  llvm::DenseMap<Value, TripCount> counts;
-  for (Value id : graph.all())
-    if (auto count = graph.is(id, Op::Theta) ? tripCountOf(graph, id, effect::Observable) : std::nullopt;
-        count && yieldsOnlyCounters(graph, *count) && permit({graph, id}, "replaced {0} by its last values"))
-      counts.try_emplace(id, *count);
-  if (counts.empty())
+  const auto &loops = graph.analysis<Loops>();
+  Counted counted;
+  for (const Loop &loop : loops.all()) {
+    if (loop.effects & effect::Observable)
+      continue;
+    SmallVector<ExitTest, 1> tests = loops.testsOf(loop.theta);
+    if (!tests.empty() && yieldsClosedForms(graph, loop) &&
+        permit({graph, loop.theta}, "replaced {0} by its last values"))
+      counted.try_emplace(loop.theta, std::move(tests));
+  }
+  if (counted.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses);
-  lambda.setGraph(Closer(graph, builder, counts).rewrite());
+  lambda.setGraph(LoopCloser(graph, builder, counted).rewrite());
   return Progress::Open;
 }
 

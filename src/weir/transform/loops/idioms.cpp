@@ -1,6 +1,7 @@
 // Stores that fill or copy consecutive bytes, one stretch in each iteration of a counted loop, become one `memset`,
 // `memcpy` or `memmove` before it. Nothing else in the loop may touch those bytes, so their order does not matter.
-#include "weir/transform/loops/induction.h"
+#include "weir/analysis/memory.h"
+#include "weir/transform/loops/closed_form.h"
 #include "weir/transform/passes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -9,6 +10,8 @@ namespace weir {
 namespace {
 
 namespace Intrinsic = llvm::Intrinsic;
+
+constexpr size_t maxAccesses = 64;
 
 /// Stores that together write `|stride|` adjacent bytes in each iteration.
 struct Stretch {
@@ -19,19 +22,22 @@ struct Stretch {
 };
 
 struct Plan {
-  TripCount count;
+  SmallVector<ExitTest, 1> tests;
   SmallVector<Stretch, 1> stretches = {};
 };
 
 class IdiomFinder {
 public:
-  IdiomFinder(const Graph &graph, LazyAliases &aliases, const TripCount &count)
-      : graph(graph), aliases(aliases), theta(count.theta), plan{count} {}
+  IdiomFinder(const Graph &graph, const Memory &memory, Value theta)
+      : graph(graph), loops(graph.analysis<Loops>()), memory(memory), theta(theta), plan{loops.testsOf(theta)} {}
 
   Plan run(const llvm::TargetLibraryInfo &library) {
+    if (plan.tests.empty() || exceeds({graph, theta}, memory.accessesIn(graph.region(theta)).size(), maxAccesses,
+                                      "memory accesses in a loop"))
+      return {};
     SmallVector<Stretch, 2> candidates;
-    for (Value id : graph.region(theta))
-      if (graph.is(id, Op::Store))
+    for (Value id : memory.writersIn(graph.region(theta)))
+      if (graph.is(id, Op::Store) && loops.runsEachIteration(id, theta))
         add(candidates, id);
     for (Stretch &stretch : candidates) {
       llvm::sort(stretch.stores, [&](Value a, Value b) { return offsetOf(a) < offsetOf(b); });
@@ -55,7 +61,7 @@ private:
   bool runTogether(Value a, Value b) const { return graph.runOf(a) == graph.runOf(b); }
 
   void add(SmallVectorImpl<Stretch> &candidates, Value store) const {
-    std::optional<int64_t> stride = strideOf(graph, theta, graph.operand(store, 1));
+    std::optional<int64_t> stride = loops.strideOf(graph.operand(store, 1), theta);
     Type *type = graph.typeOf(valueOf(store));
     if (!stride || *stride == 0 || !llvm::isInt<32>(*stride) || type->isAggregateType() || type->isScalableTy() ||
         !graph.layout().typeSizeEqualsStoreSize(type) || graph.layout().isNonIntegralPointerType(type) ||
@@ -102,7 +108,7 @@ private:
       return graph.is(from, Op::Load) && from > theta && Access::of(graph, from).hasFormOf(Access::of(graph, load)) &&
              offsetOf(other) - offsetOf(from) == offsetOf(store) - offsetOf(load);
     };
-    if (!llvm::all_of(stretch.stores, movesAlike) || strideOf(graph, theta, graph.operand(load, 0)) != stretch.stride)
+    if (!llvm::all_of(stretch.stores, movesAlike) || loops.strideOf(graph.operand(load, 0), theta) != stretch.stride)
       return false;
     auto holdsForAnyPair = [&](llvm::function_ref<bool(Value, const Access &)> test) {
       return llvm::any_of(stretch.stores, [&](Value each) {
@@ -110,21 +116,20 @@ private:
       });
     };
     stretch.kind = Intrinsic::memcpy;
-    if (!holdsForAnyPair([&](Value writer, const Access &loaded) { return aliases->mayWrite(writer, loaded); }))
+    if (!holdsForAnyPair([&](Value writer, const Access &loaded) { return memory.aliases().mayWrite(writer, loaded); }))
       return true;
     stretch.kind = Intrinsic::memmove;
-    if (!holdsForAnyPair([&](Value writer, const Access &loaded) { return aliases->mayClobber(writer, loaded); }))
+    if (!holdsForAnyPair(
+            [&](Value writer, const Access &loaded) { return memory.aliases().mayClobber(writer, loaded); }))
       return true;
     // Within one array, each load must be a whole stretch ahead of the stores.
-    return Access::of(graph, load).hasFormOf(Access::of(graph, store)) &&
-           (offsetOf(load) - offsetOf(store)) / stretch.stride >= 1;
+    return loops.distanceBetween(store, load, theta).value_or(0) >= 1;
   }
 
   /// What a load or store touches in any iteration.
   Access everywhere(Value access) const {
-    Access bytes = Access::of(graph, access);
+    Access bytes = memory.acrossIterations(access);
     bytes.bytes = Access::anywhere;
-    bytes.crossesIterations = true;
     return bytes;
   }
 
@@ -132,45 +137,37 @@ private:
     auto isOwnLoad = [&](Value id) {
       return !stretch.byte && llvm::any_of(stretch.stores, [&](Value store) { return valueOf(store) == id; });
     };
-    for (Value id : graph.region(theta)) {
-      if (has(graph[id].op, trait::Label))
-        continue;
+    for (Value id : memory.accessesIn(graph.region(theta))) {
       // After a `memmove`, a load that has another use would read the new bytes.
-      bool isOwn = llvm::is_contained(stretch.stores, id);
-      if (!isOwn && stretch.kind == Intrinsic::memmove &&
-          (llvm::any_of(graph.operands(id), isOwnLoad) || (graph.is(id, Op::Exit) && passesAny(id, isOwnLoad))))
+      if (stretch.kind == Intrinsic::memmove && isOwnLoad(id) && graph[id].uses != 1)
         return false;
-      if (isOwn || isOwnLoad(id))
+      if (llvm::is_contained(stretch.stores, id) || isOwnLoad(id))
         continue;
       for (Value store : stretch.stores)
-        if (aliases->mayAccess(id, everywhere(store), llvm::ModRefInfo::ModRef) ||
-            (!stretch.byte && aliases->mayClobber(id, everywhere(valueOf(store)))))
+        if (memory.aliases().mayAccess(id, everywhere(store), llvm::ModRefInfo::ModRef) ||
+            (!stretch.byte && memory.aliases().mayClobber(id, everywhere(valueOf(store)))))
           return false;
     }
     return true;
   }
 
-  bool passesAny(Value exit, llvm::function_ref<bool(Value)> test) const {
-    return llvm::any_of(graph.outputs(graph.targetOf(exit)),
-                        [&](Value port) { return test(graph.passed(exit, port)); });
-  }
-
   const Graph &graph;
-  LazyAliases &aliases;
+  const Loops &loops;
+  const Memory &memory;
   Value theta;
   Plan plan;
 };
 
-class Replacer final : public InductionRewriter {
+class TransferBuilder final : public ClosedFormRewriter {
 public:
-  Replacer(const Graph &source, Builder &builder, const llvm::DenseMap<Value, Plan> &plans)
-      : InductionRewriter(source, builder), plans(plans) {}
+  TransferBuilder(const Graph &source, Builder &builder, const llvm::DenseMap<Value, Plan> &plans)
+      : ClosedFormRewriter(source, builder), plans(plans) {}
 
 private:
   void visitLabel(Value label) override {
     if (auto found = plans.find(label); found != plans.end() && builder.isReachable())
       for (const Stretch &stretch : found->second.stretches) {
-        transfer(found->second.count, stretch);
+        transfer(label, found->second.tests, stretch);
         replaced.insert_range(stretch.stores);
       }
     Rewriter::visitLabel(label);
@@ -181,16 +178,30 @@ private:
       Rewriter::visit(id);
   }
 
-  void transfer(const TripCount &count, const Stretch &stretch) {
+  /// How often a store runs. One that precedes the failing test runs once more than that passes.
+  Value countRuns(Value theta, ArrayRef<ExitTest> tests, Value store, Type *type) {
+    Value untilEarlier, untilLater;
+    for (auto [test, count] : llvm::zip(tests, countPasses(theta, tests))) {
+      Value &least = test.gamma < store ? untilEarlier : untilLater;
+      least = lesserOf(least, count);
+    }
+    if (!untilLater)
+      return builder.resize(untilEarlier, type);
+    Value oneMore = builder.binary(Op::Add, builder.resize(untilLater, type), builder.context().integer(type, 1));
+    if (!untilEarlier)
+      return oneMore;
+    Value failsLater = builder.compare(llvm::CmpInst::ICMP_ULT, untilLater, untilEarlier);
+    return builder.select(failsLater, oneMore, builder.resize(untilEarlier, type));
+  }
+
+  void transfer(Value theta, ArrayRef<ExitTest> tests, const Stretch &stretch) {
     Context &context = builder.context();
     Value store = stretch.stores[0];
     Type *type = context.layout.getIndexType(source.typeOf(source.operand(store, 1)));
-    // What precedes the test runs once more than the loop repeats.
-    Value times = builder.resize(repeatsOf(count), type);
-    times = builder.binary(Op::Add, times, context.integer(type, store < count.gamma ? 1 : 0));
+    Value times = countRuns(theta, tests, store, type);
     Value length = builder.binary(Op::Mul, times, context.integer(type, std::abs(stretch.stride)));
     auto lowest = [&](Value access) {
-      Value pointer = firstOf(count.theta, source.operands(access).back());
+      Value pointer = valueIn(theta, source.operands(access).back());
       if (stretch.stride < 0)
         pointer = advance(pointer, builder.binary(Op::Sub, context.integer(type, -stretch.stride), length));
       return Builder::Aligned{pointer, llvm::commonAlignment(source[access].align(), std::abs(stretch.stride))};
@@ -209,25 +220,19 @@ private:
 
 Progress passes::idioms(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (!graph.hasLoops())
-    return Progress::None;
-  LazyAliases aliases(graph, workspace.analyses);
   llvm::DenseMap<Value, Plan> plans;
-  for (Value id : graph.all()) {
-    if (!graph.is(id, Op::Theta) || !(graph[id].effects & effect::Writes))
+  for (const Loop &loop : graph.analysis<Loops>().all()) {
+    if ((loop.effects & effect::Successor) != effect::Writes)
       continue;
-    std::optional<TripCount> count = tripCountOf(graph, id, effect::Successor & ~effect::Writes);
-    if (!count)
-      continue;
-    Plan plan =
-        IdiomFinder(graph, aliases, *count).run(llvm::TargetLibraryInfo(workspace.analyses.library, &graph.function()));
+    llvm::TargetLibraryInfo library(workspace.analyses.library, &graph.function());
+    Plan plan = IdiomFinder(graph, Memory::of(graph, workspace.analyses), loop.theta).run(library);
     if (!plan.stretches.empty())
-      plans.try_emplace(id, std::move(plan));
+      plans.try_emplace(loop.theta, std::move(plan));
   }
   if (plans.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses);
-  lambda.setGraph(Replacer(graph, builder, plans).rewrite());
+  lambda.setGraph(TransferBuilder(graph, builder, plans).rewrite());
   return Progress::Open;
 }
 

@@ -1,7 +1,6 @@
 // `sum = c ? sum + x : sum` becomes `sum += c ? x : 0`, the form in which LLVM's vectorizer knows a reduction.
 // It comes last, since the first form tells more about the range of `sum`.
-#include "weir/builder/rewriter.h"
-#include "weir/transform/loops/copying.h"
+#include "weir/analysis/loops.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -19,46 +18,31 @@ unsigned steppingChoice(const Graph &graph, Value select, Value port) {
   return 0;
 }
 
-class Reshaper final : public Rewriter {
-public:
-  Reshaper(const Graph &source, Builder &builder, const llvm::DenseMap<Value, unsigned> &choices)
-      : Rewriter(source, builder), choices(choices) {}
-
-private:
-  void visit(Value id) override {
-    unsigned choice = source.is(id, Op::Select) ? choices.lookup(id) : 0;
-    if (choice == 0)
-      return Rewriter::visit(id);
-    Value step = source.operand(id, choice);
-    SmallVector<Value, 8> operands = mapOperands(id);
-    operands[choice] = map(source.operand(step, source.operand(step, 0) == source.operand(id, 3 - choice) ? 1 : 0));
-    Value port = std::exchange(operands[3 - choice], builder.context().zero(source[id].type));
-    define(id, builder.add(source[step], {port, builder.add(source[id], operands)}));
-  }
-
-  const llvm::DenseMap<Value, unsigned> &choices;
-};
+void reshape(const Graph &graph, Edit &edit, Value select, unsigned choice) {
+  Value step = graph.operand(select, choice), port = graph.operand(select, 3 - choice);
+  std::array<Value, 3> operands{graph.operand(select, 0)};
+  operands[choice] = graph.operand(step, graph.operand(step, 0) == port ? 1 : 0);
+  operands[3 - choice] = graph.context().zero(graph[select].type);
+  Value addend = edit.add(Edit::before(select), graph[select], operands);
+  edit.replace(select, edit.add(Edit::before(select), graph[step], {port, addend}));
+}
 
 } // namespace
 
-Progress passes::reductions(Workspace &workspace, Symbol &lambda) {
+Progress passes::reductions(Workspace & /*workspace*/, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  llvm::DenseMap<Value, unsigned> choices;
-  for (Value theta : graph.hasLoops() ? graph.all() : NodeRange()) {
-    if (!graph.is(theta, Op::Theta) || graph.operands(theta).size() != 2)
+  Edit edit(graph);
+  for (const Loop &loop : graph.analysis<Loops>().all()) {
+    if (!loop.isPlain() || graph.operands(loop.theta).size() != 2)
       continue;
-    for (Value port : graph.outputs(theta)) {
+    for (Value port : graph.outputs(loop.theta)) {
       Value next = graph.operand(port, 1);
       if (unsigned choice = graph.is(next, Op::Select) ? steppingChoice(graph, next, port) : 0;
-          choice != 0 && sizeIfPlain(graph, theta) && permit({graph, next}, "made a plain reduction of {0}"))
-        choices[next] = choice;
+          choice != 0 && permit({graph, next}, "made a plain reduction of {0}"))
+        reshape(graph, edit, next, choice);
     }
   }
-  if (choices.empty())
-    return Progress::None;
-  Builder builder(graph, workspace.analyses, Builder::Mode::Verbatim);
-  lambda.setGraph(Reshaper(graph, builder, choices).rewrite());
-  return Progress::Settled;
+  return apply(edit, lambda);
 }
 
 } // namespace weir

@@ -3,10 +3,9 @@
 // A counter that has passed `i < n` once, and steps by one, next fails it only at `i == n`. The test at the end says
 // so, which lets the back end count down to zero.
 #include "weir/analysis/cost.h"
-#include "weir/analysis/frequency.h"
-#include "weir/builder/fold/fold.h"
+#include "weir/analysis/loops.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/loops/induction.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -33,11 +32,10 @@ bool stopsAtLimit(const Graph &graph, Value theta, const Test &test) {
     std::swap(counter, limit);
     predicate = llvm::CmpInst::getSwappedPredicate(predicate);
   }
-  return graph.outputs(theta).contains(counter) && isInvariant(limit, theta) && llvm::ICmpInst::isLT(predicate) &&
-         llvm::all_of(graph.operands(counter).drop_front(), [&](Value next) {
-           auto step = matchWithConstant(graph, next, Op::Add);
-           return step && step->value == counter && step->constant.isOne();
-         });
+  if (!graph.outputs(theta).contains(counter) || !graph[counter].type->isIntegerTy())
+    return false;
+  return isInvariant(limit, theta) && llvm::ICmpInst::isLT(predicate) &&
+         graph.analysis<Loops>().strideOf(counter, theta) == 1;
 }
 
 std::optional<Test> findTest(const Graph &graph, Value theta) {
@@ -128,10 +126,9 @@ Progress passes::rotate(Workspace &workspace, Symbol &lambda) {
   if (!graph.hasLoops() || graph.function().hasMinSize())
     return Progress::None;
   llvm::DenseMap<Value, Test> tests;
-  for (Value node : graph.all())
-    if (graph.is(node, Op::Theta))
-      if (std::optional<Test> test = findTest(graph, node); test && permit({graph, node}, "rotated {0}"))
-        tests[node] = *test;
+  for (const Loop &loop : graph.analysis<Loops>().all())
+    if (std::optional<Test> test = findTest(graph, loop.theta); test && permit({graph, loop.theta}, "rotated {0}"))
+      tests[loop.theta] = *test;
   if (tests.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses);

@@ -2,7 +2,7 @@
 // a good part of a program's size. This tells them to leave alone the loops that are guessed, or measured, to be cold.
 #include "weir/analysis/frequency.h"
 #include "weir/transform/inline/policy.h"
-#include "weir/transform/loops/copying.h"
+#include "weir/transform/loops/hints.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 

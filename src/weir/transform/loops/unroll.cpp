@@ -2,9 +2,10 @@
 // small, that many iterations are peeled off. Peeling is right for any loop: should the builder find that the last
 // copy may repeat after all, the loop stays behind it.
 #include "weir/analysis/dry_run.h"
+#include "weir/analysis/loops.h"
 #include "weir/builder/rewriter.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/loops/copying.h"
+#include "weir/transform/loops/hints.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -71,15 +72,12 @@ Progress passes::unroll(Workspace &workspace, Symbol &lambda) {
   int maxSize = workspace.level == Level::O3 ? maxUnrolledSizeThorough : maxUnrolledSize;
   Value inner = graph.all().last;
   // Inner loops come first. The loop around an unrolled one waits for the next run of the pass.
-  for (uint32_t i = graph.size(); i-- > 0;) {
-    Value theta = Value::node(i);
-    if (!graph.is(theta, Op::Theta) || graph.region(theta).contains(inner))
-      continue;
-    std::optional<int> size = sizeIfCopyable(graph, theta, maxSize);
-    if (!size || hasHint(graph[theta].loop()))
+  for (const Loop &loop : llvm::reverse(graph.analysis<Loops>().all())) {
+    Value theta = loop.theta;
+    if (graph.region(theta).contains(inner) || !loop.isCopyableWithin(maxSize) || hasHint(graph[theta].loop()))
       continue;
     std::optional<unsigned> count =
-        countIterations(graph, run, theta, workspace.favoursSize(graph.function()) ? *size + 2 : maxSize);
+        countIterations(graph, run, theta, workspace.favoursSize(graph.function()) ? int(loop.size) + 2 : maxSize);
     if (count && permit({graph, theta}, "unrolled {0}")) {
       counts[theta] = *count;
       inner = theta;

@@ -1,8 +1,8 @@
 // Unswitching. An `if` in an innermost theta, on a condition from before it, moves out and chooses between two copies
 // of the loop. The condition is frozen unless the loop is certain to branch on it.
 #include "weir/analysis/dry_run.h"
+#include "weir/analysis/loops.h"
 #include "weir/builder/rewriter.h"
-#include "weir/transform/loops/copying.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
@@ -19,16 +19,16 @@ int sizeGiven(const Graph &graph, DryRun &run, Value theta, Value condition, boo
 }
 
 /// The `if` whose removal grows the code least.
-Value bestGamma(const Graph &graph, DryRun &run, Value theta, int allowedGrowth) {
-  std::optional<int> size = sizeIfCopyable(graph, theta, maxLoopSize);
-  Value best;
-  for (Value id : size ? graph.region(theta) : NodeRange()) {
-    if (graph.is(id, Op::Theta) && id != theta)
-      return {};
+Value bestGamma(const Graph &graph, DryRun &run, const Loop &loop, int allowedGrowth) {
+  if (!loop.isInnermost || !loop.isCopyableWithin(maxLoopSize))
+    return {};
+  Value theta = loop.theta, best;
+  for (Value id : graph.region(theta)) {
     if (!graph.is(id, Op::If) || graph.operand(id, 0) > theta)
       continue;
     Value condition = graph.operand(id, 0);
-    int growth = sizeGiven(graph, run, theta, condition, true) + sizeGiven(graph, run, theta, condition, false) - *size;
+    int growth =
+        sizeGiven(graph, run, theta, condition, true) + sizeGiven(graph, run, theta, condition, false) - int(loop.size);
     if (growth <= allowedGrowth) {
       allowedGrowth = growth - 1;
       best = id;
@@ -87,10 +87,10 @@ Progress passes::unswitch(Workspace &workspace, Symbol &lambda) {
   llvm::DenseMap<Value, Value> gammas;
   DryRun run(graph);
   int allowedGrowth = workspace.favoursSize(graph.function()) ? 0 : maxGrowth;
-  for (Value id : graph.all())
-    if (Value gamma = graph.is(id, Op::Theta) ? bestGamma(graph, run, id, allowedGrowth) : Value();
+  for (const Loop &loop : graph.analysis<Loops>().all())
+    if (Value gamma = bestGamma(graph, run, loop, allowedGrowth);
         gamma && permit({graph, gamma}, "moved {0} out of a loop, which it now chooses a copy of"))
-      gammas[id] = gamma;
+      gammas[loop.theta] = gamma;
   if (gammas.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses);

@@ -1,5 +1,6 @@
 // Induction variables. A counter that does not wrap, and that the loop extends to index memory, is kept at
 // the wider type throughout. Its extensions go, and LLVM's back end sees addresses that simply advance.
+#include "weir/analysis/loops.h"
 #include "weir/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
@@ -66,12 +67,10 @@ private:
   }
 
   bool isCounter(Value port, Op extension) const {
-    Value theta = graph.runOf(port);
-    return graph.is(theta, Op::Theta) && llvm::all_of(graph.operands(port).drop_front(), [&](Value next) {
-             ArrayRef<Value> in = graph.is(next, Op::Add) ? graph.operands(next) : ArrayRef<Value>();
-             return !in.empty() && (graph[next].flags & flagFor(extension)) &&
-                    ((in[0] == port && in[1].isConstant()) || (in[1] == port && in[0] < theta));
-           });
+    std::optional<Counter> counter = graph.analysis<Loops>().counterOf(port);
+    return counter && counter->isDirect && (counter->flags & flagFor(extension)) &&
+           llvm::all_of(counter->addend.terms,
+                        [&](const auto &term) { return weir::isInvariant(term.value, graph.runOf(port)); });
   }
 
   /// If a value can be computed from wide counters without wrapping, the innermost of their loops.

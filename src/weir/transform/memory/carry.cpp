@@ -4,6 +4,8 @@
 // or a store before the loop covers it.
 #include "weir/analysis/guards.h"
 #include "weir/analysis/lifetimes.h"
+#include "weir/analysis/loops.h"
+#include "weir/analysis/memory.h"
 #include "weir/builder/rewriter.h"
 #include "weir/graph/effects.h"
 #include "weir/transform/passes.h"
@@ -11,8 +13,8 @@
 namespace weir {
 namespace {
 
-/// Loops with more memory accesses, nodes or more ways out, are left alone.
-constexpr size_t maxAccesses = 128, maxNodes = 2048, maxExits = 4;
+/// Loops with more memory accesses, or more ways out, are left alone.
+constexpr size_t maxAccesses = 128, maxExits = 4;
 
 struct Cell {
   Value theta, store;
@@ -30,23 +32,18 @@ struct Plan {
 
 class CellFinder {
 public:
-  CellFinder(const Graph &graph, Analyses &analyses) : graph(graph), aliases(graph, analyses), guards(graph) {}
+  CellFinder(const Graph &graph, Analyses &analyses)
+      : graph(graph), memory(Memory::of(graph, analyses)), guards(graph) {}
 
   Plan run() {
-    SmallVector<Value, 8> thetas;
-    for (Value id : graph.all()) {
-      const Node &node = graph[id];
-      if (node.op == Op::Theta && (node.effects & effect::Writes))
-        thetas.push_back(id);
-      else if (!has(node.op, trait::Label) && (node.effects & (effect::Reads | effect::Observable)))
-        accesses.push_back(id);
-    }
-    for (Value theta : thetas) {
-      ArrayRef<Value> inside(llvm::lower_bound(accesses, theta), llvm::lower_bound(accesses, graph.region(theta).last));
-      if (!exceeds({graph, theta}, inside.size(), maxAccesses, "memory accesses in a loop"))
+    for (const Loop &loop : graph.analysis<Loops>().all()) {
+      if (!(loop.effects & effect::Writes))
+        continue;
+      ArrayRef<Value> inside = memory.accessesIn(graph.region(loop.theta));
+      if (!exceeds({graph, loop.theta}, inside.size(), maxAccesses, "memory accesses in a loop"))
         for (Value id : inside)
           if (graph.is(id, Op::Store) && !plan.cellsAt.contains(id))
-            tryCell(theta, id, inside);
+            tryCell(loop, id, inside);
     }
     return std::move(plan);
   }
@@ -70,20 +67,22 @@ private:
     return false;
   }
 
-  void tryCell(Value theta, Value store, ArrayRef<Value> inside) {
-    Cell cell{theta, store, Access::of(graph, store), graph[store].align(), graph[store].attachments};
+  void tryCell(const Loop &loop, Value store, ArrayRef<Value> inside) {
+    Value theta = loop.theta;
+    const Aliases &aliases = memory.aliases();
+    Cell cell{theta, store, memory.acrossIterations(store), graph[store].align(), graph[store].attachments};
     Access &access = cell.access;
-    access.crossesIterations = true;
+
     auto varies = [&](Value part) { return part.isNode() && part > theta; };
     if (!access.isSized() || varies(access.base) || varies(access.index))
       return;
     Type *type = graph.typeOf(graph.operand(store, 0));
-    bool isPrivate = aliases->isPrivate(access.object, graph.region(theta).last), isCertain = false;
+    bool isPrivate = aliases.isPrivate(access.object, graph.region(theta).last), isCertain = false;
     SmallVector<Value, 8> members;
     for (Value id : inside) {
       const Node &node = graph[id];
       bool isPlain = node.op == Op::Load || node.op == Op::Store;
-      if (isPlain && Access::of(graph, id).isAt(access) &&
+      if (isPlain && aliases.accessOf(id).isAt(access) &&
           (node.op == Op::Load ? node.type : graph.typeOf(graph.operand(id, 0))) == type) {
         members.push_back(id);
         cell.align = std::min(cell.align, node.align());
@@ -96,11 +95,11 @@ private:
     access.tags = cell.tags =
         graph.context().with(nullptr, llvm::LLVMContext::MD_tbaa, lookUp(cell.tags, llvm::LLVMContext::MD_tbaa));
     auto interferes = [&](Value id) {
-      if (aliases->mayObserve(id, access) || aliases->mayClobber(id, access) ||
+      if (aliases.mayObserve(id, access) || aliases.mayClobber(id, access) ||
           ((graph[id].effects & effect::MayNotReturn) && !isPrivate))
         return true;
       // A store of another type may be to the same place, and must not be undone.
-      return aliases->mayWrite(id, access) && mayLeaveBeforeMember(theta, id, members);
+      return aliases.mayWrite(id, access) && mayLeaveBeforeMember(theta, id, members);
     };
     for (Value id : inside)
       if (!llvm::binary_search(members, id) && interferes(id))
@@ -114,28 +113,19 @@ private:
     // If the loop never stores there, the memory may have another type.
     if (!isCertain)
       cell.tags = nullptr;
-    SmallVector<Value, 4> exits;
-    size_t size = 0;
-    for (Value id : graph.region(theta)) {
-      size += graph.is(id, Op::Debug) ? 0 : 1;
-      if (graph.is(id, Op::Exit) && !graph.region(theta).contains(graph.targetOf(id)))
-        exits.push_back(id);
-      if (exceeds({graph, store}, exits.size(), maxExits, "ways out of a loop") ||
-          exceeds({graph, store}, size, maxNodes, "nodes in a loop"))
-        return;
-    }
+    if (exceeds({graph, store}, loop.exits.size(), maxExits, "ways out of a loop"))
+      return;
     if (!permit({graph, store}, "sank {0} out of its loop, which keeps the location in a value"))
       return;
-    for (Value id : llvm::concat<Value>(members, exits))
+    for (Value id : llvm::concat<const Value>(members, loop.exits))
       plan.cellsAt[id].push_back(plan.cells.size());
     plan.cellsAt[theta].push_back(plan.cells.size());
     plan.cells.push_back(cell);
   }
 
   const Graph &graph;
-  LazyAliases aliases;
+  const Memory &memory;
   Guards guards;
-  SmallVector<Value, 32> accesses;
   Plan plan;
 };
 

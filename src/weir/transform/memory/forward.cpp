@@ -1,17 +1,18 @@
 // Replaces a load by what is known to be there: on all paths, or on all but one edge into its label,
 // which then gets the load, so that no path grows longer. Also reads through copies to their source,
 // and drops a fill or store that writes what a fill has written.
+#include "weir/analysis/contents.h"
 #include "weir/builder/bytes.h"
-#include "weir/builder/supplier.h"
+#include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/memory/contents.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
 namespace {
 
 using Kind = Witness::Kind;
+using Query = ContentFinder::Query;
 
 struct Plan {
   /// A load's value, given at the end of a run: by a witness, or else by a new load.
@@ -29,22 +30,23 @@ struct Plan {
 class LoadEliminator {
 public:
   LoadEliminator(const Graph &graph, Analyses &analyses)
-      : graph(graph), aliases(Aliases::of(graph, analyses)), finder(graph, aliases) {}
+      : graph(graph), memory(Memory::of(graph, analyses)), aliases(memory.aliases()), finder(graph, memory) {}
 
   Plan run() {
-    for (Value id : graph.all()) {
+    for (Value id : memory.accessesIn(graph.all())) {
       const Node &node = graph[id];
       finder.refill();
-      if (node.op == Op::Load && (node.effects & effect::Reads) && aliases.isConstant(graph.operand(id, 0)) &&
+      bool isTransfer = node.op == Op::Call && CallView(graph, id).isPlainTransfer();
+      if (node.op == Op::Load && aliases.isConstant(graph.operand(id, 0)) &&
           permitQuietly({graph, id}, "found that {0} reads constant memory"))
         plan.constant.insert(id);
       else if (node.op == Op::Load)
         planLoad(id);
       else if (node.op == Op::Store && graph.isZero(graph.operand(id, 0)))
-        planFill(id, Access::of(graph, id), graph.operand(id, 0));
-      else if (node.op == Op::Call && !(node.effects & effect::Io) && CallView(graph, id).isFill())
+        planFill(id, aliases.accessOf(id), graph.operand(id, 0));
+      else if (isTransfer && CallView(graph, id).isFill())
         planFill(id, Access::ofTransfer(graph, id, 0), graph.operand(id, 1));
-      else if (node.op == Op::Call && !(node.effects & effect::Io) && CallView(graph, id).isCopy())
+      else if (isTransfer)
         planCopy(id);
       if (finder.isSpent() && !plan.supplied.contains(id))
         overBudget({graph, id}, ContentFinder::stepsPerSearch, "steps for a load");
@@ -60,10 +62,14 @@ private:
 
   bool permitsReplacing(Value load) const { return permit({graph, load}, "replaced {0} by what is known to be there"); }
 
-  void planFill(Value id, const Access &access, Value value) {
+  std::optional<Witness> lastWriterInRun(Value point, const Access &access) {
+    Query query{access};
     bool isClear = false;
-    std::optional<Witness> witness =
-        finder.mayHaveWitness(id, access) ? finder.searchRun(id, access, nullptr, isClear) : std::nullopt;
+    return finder.searchRun(point, query, isClear);
+  }
+
+  void planFill(Value id, const Access &access, Value value) {
+    std::optional<Witness> witness = finder.mayHaveWitness(id, access) ? lastWriterInRun(id, access) : std::nullopt;
     Value byte = witness && witness->kind == Kind::Fill ? graph.operand(witness->node, 1) : Value();
     if (witness && (byte == value || (graph.isZero(value) && (witness->kind == Kind::Zero || graph.isZero(byte)))) &&
         permit({graph, id}, "removed {0}, which writes what is there"))
@@ -71,8 +77,7 @@ private:
   }
 
   void planCopy(Value id) {
-    bool isClear = false;
-    std::optional<Witness> witness = finder.searchRun(id, Access::ofTransfer(graph, id, 1), nullptr, isClear);
+    std::optional<Witness> witness = lastWriterInRun(id, Access::ofTransfer(graph, id, 1));
     if (!witness || !permitQuietly({graph, id}, "looked through {0} at what it copies"))
       return;
     if (witness->kind == Kind::Undefined)
@@ -84,15 +89,14 @@ private:
   }
 
   void planLoad(Value load) {
-    Access access = Access::of(graph, load);
-    Type *type = graph[load].type;
-    if (!access.isSized() || !finder.mayHaveWitness(load, access))
+    Query query{aliases.accessOf(load), graph[load].type, graph[load].align()};
+    if (!query.isSized() || !finder.mayHaveWitness(load, query))
       return;
     // Back along the one way in, to where paths meet.
     Value point = load, label;
-    ContentFinder::Findings findings;
+    ContentFinder::Findings findings(graph);
     for (bool isClear = true;;) {
-      std::optional<Witness> witness = finder.searchRun(point, access, type, isClear);
+      std::optional<Witness> witness = finder.searchRun(point, query, isClear);
       if (witness && point == load && isUsable(*witness, load) && permitsReplacing(load))
         plan.nearby.try_emplace(load, *witness);
       else if (witness && witness->kind != Kind::Copy && permitsReplacing(load))
@@ -102,27 +106,27 @@ private:
         return;
       if (graph.predecessors(label).size() != 1)
         break;
-      if (!findings.condition.stepBack(graph, label, 0))
+      if (!findings.condition.stepBack(label, 0))
         return;
-      std::optional<Access> translated = finder.translate(access, label, 0);
+      std::optional<Query> translated = finder.translate(query, label, 0);
       if (!translated)
         return;
-      access = *translated;
+      query = *translated;
       point = graph.predecessors(label)[0];
-      findings.visited.emplace_back(point, access);
+      findings.visited.emplace_back(point, query);
     }
-    planMerge(load, label, access, findings);
+    planMerge(load, label, query, findings);
   }
 
-  void planMerge(Value load, Value label, const Access &access, ContentFinder::Findings &findings) {
+  void planMerge(Value load, Value label, const Query &query, ContentFinder::Findings &findings) {
     Value missing;
     std::optional<Access> missingAddress;
     for (auto [column, exit] : llvm::enumerate(graph.predecessors(label))) {
-      std::optional<Access> translated = finder.translate(access, label, column);
-      if (finder.searchPaths(exit, *translated, graph[load].type, findings))
+      std::optional<Query> translated = finder.translate(query, label, column);
+      if (finder.searchPaths(exit, *translated, findings))
         continue;
       // Moving a load to a loop's end gains nothing.
-      if (std::exchange(missing, exit) || (graph.is(label, Op::Theta) && column > 0))
+      if (std::exchange(missing, exit) || query.restored || (graph.is(label, Op::Theta) && column > 0))
         return;
       missingAddress = translated;
     }
@@ -147,17 +151,20 @@ private:
   }
 
   const Graph &graph;
-  Aliases aliases;
+  const Memory &memory;
+  const Aliases &aliases;
   ContentFinder finder;
   Plan plan;
 };
 
-class Forwarder final : public Supplier {
+/// A load that each path supplies is read from a variable.
+class Forwarder final : public Rewriter {
 public:
-  Forwarder(const Graph &source, Builder &builder, const Plan &plan)
-      : Supplier(source, builder, plan.supplied), plan(plan) {}
+  Forwarder(const Graph &source, Builder &builder, const Plan &plan) : Rewriter(source, builder), plan(plan) {}
 
 private:
+  Variable variableOf(Value load) { return variableFor(load, source[load].type); }
+  void supply(Value load, Value value) { builder.draft.assign(variableOf(load), value); }
   llvm::Align sourceAlignment(const Witness &copy) const {
     return llvm::commonAlignment(source[copy.node].call().attributes.getParamAlignment(1).valueOrOne(), copy.offset);
   }
@@ -184,7 +191,7 @@ private:
     }
   }
 
-  void supplyAt(Value end) override {
+  void supplyAt(Value end) {
     auto found = plan.supplies.find(end);
     if (found == plan.supplies.end())
       return;
@@ -200,12 +207,27 @@ private:
     }
   }
 
+  void visitLabel(Value label) override {
+    if (source.is(label, Op::Theta) && builder.isReachable())
+      supplyAt(label);
+    Rewriter::visitLabel(label);
+  }
+
   void visit(Value id) override {
+    if (has(source[id].op, trait::Gamma | trait::End))
+      supplyAt(id);
+    if (!(source[id].effects & (effect::Reads | effect::Writes)))
+      return Rewriter::visit(id);
     builder.location = source[id].location;
-    if (auto near = plan.nearby.find(id); near != plan.nearby.end())
-      source.is(id, Op::Load) ? define(id, valueFrom(near->second, id)) : copyFrom(near->second, id);
+    auto near = plan.nearby.find(id);
+    if (plan.supplied.contains(id))
+      define(id, builder.draft.read(variableOf(id)));
+    else if (near != plan.nearby.end() && source.is(id, Op::Load))
+      define(id, valueFrom(near->second, id));
+    else if (near != plan.nearby.end())
+      copyFrom(near->second, id);
     else if (!plan.dropped.contains(id))
-      Supplier::visit(id);
+      Rewriter::visit(id);
   }
 
   void copyFrom(const Witness &witness, Value copy) {

@@ -2,6 +2,7 @@
 // reallocations and frees; it is taken to have been allocated successfully. A small one on the heap, of
 // which one instance is in use at a time, becomes a slot.
 #include "weir/analysis/allocation.h"
+#include "weir/analysis/pointer_use.h"
 #include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
@@ -52,8 +53,7 @@ public:
     if (!has(graph[id].op, trait::Calls))
       return {};
     CallView call(graph, id);
-    bool changes = (call.isCopy() || call.isFill() || call.isLifetimeMarker()) && !(graph[id].effects & effect::Io);
-    return changes ? call.arguments()[0] : Allocation(graph, id).released;
+    return call.isPlainTransfer() || call.isLifetimeMarker() ? call.arguments()[0] : Allocation(graph, id).released;
   }
 
   PointsTo pointsTo;
@@ -162,11 +162,11 @@ private:
       if (allocation.kind == Kind::Free && (pointsTo[allocation.released] & ~stacked) == 0)
         return 0;
       CallView call(graph, id);
-      bool isTransfer = call.isCopy() || call.isFill();
+
       bool mayFree = node.isMustTail() || !(call.has(llvm::Attribute::NoFree) || call.memory().onlyReadsMemory());
       for (auto [position, argument] : llvm::enumerate(call.arguments())) {
         Set objects = argument.isNode() ? pointsTo[argument] : 0;
-        if (objects != 0 && isTransfer)
+        if (objects != 0 && PointerUse(graph, id, position).isAccess())
           bad |= accessedBadly(argument, node.call().attributes.getParamAlignment(position));
         else if (objects != 0)
           bad |= mayFree || mayRecurse ? objects : objects & mayBeOveraligned();

@@ -1,6 +1,7 @@
 // A slot whose every write puts the same constants in the same places becomes a constant global. The order
 // does not matter: a read before the write was undefined, and may as well see the constant.
-#include "weir/builder/rewriter.h"
+#include "weir/analysis/pointer_use.h"
+#include "weir/analysis/pointers.h"
 #include "weir/graph/call.h"
 #include "weir/graph/constants.h"
 #include "weir/graph/effects.h"
@@ -30,11 +31,10 @@ public:
         tables[slot];
     if (tables.empty())
       return;
-    for (Value id : graph.all())
-      if (!has(graph[id].op, trait::Label))
-        for (auto [position, operand] : llvm::enumerate(graph.operands(id)))
-          if (auto *table = tables.find(uses.rootOf(operand)); table != tables.end() && table->second.isPossible)
-            table->second.isPossible = visit(id, position, table->first, table->second);
+    graph.forEachUse([&](Value user, unsigned position, Value operand) {
+      if (auto *table = tables.find(uses.rootOf(operand)); table != tables.end() && table->second.isPossible)
+        table->second.isPossible = visit(user, position, table->first, table->second);
+    });
     tables.remove_if([&](const auto &entry) {
       return !entry.second.isPossible || entry.second.parts.empty() ||
              !permit({graph, entry.first}, "turned {0} into constant memory");
@@ -45,20 +45,17 @@ public:
 
 private:
   bool visit(Value id, unsigned position, Value slot, Table &table) const {
-    Op op = graph[id].op;
-    if (op == Op::Store)
-      return write(id, Access::of(graph, id), graph.constant(graph.operand(id, 0)), slot, table);
-    if (!has(op, trait::Calls))
-      return op != Op::ICmp;
-    CallView call(graph, id);
-    if (call.isLifetimeMarker()) {
+    using enum PointerUse::Kind;
+    PointerUse use(graph, id, position);
+    if (use.kind == Marker)
       table.writers.push_back(id);
-      return true;
-    }
-    if (position != 0 || !(call.isCopy() || call.isFill()) || (graph[id].effects & effect::Io))
-      return !llvm::isModSet(call.accessThrough(position));
-    Access access = Access::ofTransfer(graph, id, 0);
-    return access.bytes <= maxTableBytes && write(id, access, transferred(call, access.bytes), slot, table);
+    if (use.kind == Store)
+      return write(id, use.bytes(), graph.constant(graph.operand(id, 0)), slot, table);
+    if (use.kind != Transfer || !use.writes())
+      return use.kind != Comparison && !use.writes();
+    Access access = use.bytes();
+    return access.bytes <= maxTableBytes &&
+           write(id, access, transferred(CallView(graph, id), access.bytes), slot, table);
   }
 
   llvm::Constant *transferred(const CallView &call, uint64_t bytes) const {
@@ -112,19 +109,6 @@ llvm::GlobalVariable *makeGlobal(const Graph &graph, Value slot, const Table &ta
   return global;
 }
 
-class Replacer final : public Rewriter {
-public:
-  using Rewriter::Rewriter;
-  /// A slot's global, or nothing for a write that goes.
-  llvm::DenseMap<Value, Value> replacements;
-
-private:
-  void visit(Value id) override {
-    auto found = replacements.find(id);
-    found == replacements.end() ? Rewriter::visit(id) : define(id, found->second);
-  }
-};
-
 } // namespace
 
 Progress passes::tables(Workspace &workspace, Symbol &lambda) {
@@ -132,19 +116,15 @@ Progress passes::tables(Workspace &workspace, Symbol &lambda) {
   if (graph.slots().empty() || isSanitized(graph.function()) || graph.layout().getDefaultGlobalsAddressSpace() != 0)
     return Progress::None;
   Collector collector(graph);
-  if (collector.tables.empty())
-    return Progress::None;
-  Builder builder(graph, workspace.analyses);
-  Replacer replacer(graph, builder);
+  Edit edit(graph);
   for (const auto &[slot, table] : collector.tables) {
     llvm::GlobalVariable *global = makeGlobal(graph, slot, table);
     workspace.program.updateReferences(workspace.program.add(*global));
-    replacer.replacements[slot] = graph.context().constant(global);
+    edit.replace(slot, graph.context().constant(global));
     for (Value writer : table.writers)
-      replacer.replacements[writer] = {};
+      edit.remove(writer);
   }
-  lambda.setGraph(replacer.rewrite());
-  return Progress::Open;
+  return apply(edit, lambda, Progress::Open);
 }
 
 } // namespace weir

@@ -2,9 +2,9 @@
 // offsets. It is cut wherever an access begins or ends, except inside one whose type cannot be cut.
 #include "weir/transform/promote/plan.h"
 
+#include "weir/analysis/pointer_use.h"
 #include "weir/graph/call.h"
 #include "weir/graph/journal.h"
-#include "weir/builder/bytes.h"
 
 namespace weir {
 
@@ -24,7 +24,7 @@ public:
   SlotCutter(const Graph &graph, PromotionPlan &plan) : graph(graph), plan(plan), slots(graph.slots().size()) {}
 
   void run() {
-    for (Value node : NodeRange{graph.slots().first, graph.all().last})
+    for (Value node : graph.code({graph.slots().first, graph.all().last}))
       visit(node);
     for (Slot &slot : slots)
       tidy(slot);
@@ -108,62 +108,49 @@ private:
 
   void visit(Value id) {
     const Node &node = graph[id];
-    ArrayRef<Value> in = graph.operands(id);
-    switch (node.op) {
-    case Op::Slot: {
+    if (node.op == Op::Slot) {
       uint32_t index = id.index() - graph.slots().first.index();
       plan.positions[id].slot = index;
       slots[index].size = graph.sizeOfObject(id).value_or(0);
       slots[index].escapes = !graph.sizeOfObject(id);
-      return;
-    }
-    case Op::Gep:
-      if (node.type->isVectorTy())
-        return escape(in[0]);
-      if (PromotionPlan::Position &position = plan.positions[id] = positionOf(in[0]); position.slot != noIndex) {
-        Address step = graph.addressOf(id, /*maxDepth=*/1);
-        position.isExact &= step.isExact;
-        position.offset += step.offset;
-      }
-      return;
-    case Op::Load:
-      return access(id, in[0], graph.storeSize(node.type), node.type, false);
-    case Op::Store:
-      escape(in[0]);
-      return access(id, in[1], graph.storeSize(graph.typeOf(in[0])), graph.typeOf(in[0]), true);
-    case Op::Debug:
-      return;
-    case Op::Port:
-      portOperands += in.size();
+    } else if (node.op == Op::Port) {
+      portOperands += node.operandCount;
       // A loop's port may name a pointer that comes later.
-      for (Value operand : in)
-        for (escape(operand); operand > id && graph.is(operand, Op::Gep); escape(operand))
-          operand = graph.operand(operand, 0);
-      return;
-    default:
-      if (node.op != Op::Call || !visitIntrinsic(id))
-        for (Value operand : in)
-          escape(operand);
+      for (Value operand : graph.operands(id))
+        escape(operand > id && operand.isNode() ? rootOf(operand) : operand);
+    } else if (!has(node.op, trait::Label)) {
+      for (auto [position, operand] : llvm::enumerate(graph.operands(id)))
+        if (positionOf(operand).slot != noIndex)
+          visitUse(id, position);
     }
   }
 
-  bool visitIntrinsic(Value id) {
-    CallView call(graph, id);
-    ArrayRef<Value> in = graph.operands(id);
-    if (call.isLifetimeMarker())
-      return true;
-    if ((!call.isCopy() && !call.isFill()) || !graph.isZero(in[3]) || call.hasBundles())
-      return false;
-    const APInt *length = graph.integer(in[2]);
-    std::optional<uint64_t> bytes = length ? length->tryZExtValue() : std::nullopt;
-    PromotionPlan::Position to = positionOf(in[0]), from = positionOf(in[1]);
-    if (call.isCopy() && to.slot == from.slot)
-      return false;
-    access(id, in[0], bytes, nullptr, true);
-    access(id, in[1], bytes, nullptr, false);
-    if (bytes && to.slot != noIndex && from.slot != noIndex)
-      copies.push_back({to, from, *bytes});
-    return true;
+  Value rootOf(Value pointer) const {
+    while (graph.is(pointer, Op::Gep))
+      pointer = graph.operand(pointer, 0);
+    return pointer;
+  }
+
+  void visitUse(Value user, unsigned position) {
+    using enum PointerUse::Kind;
+    ArrayRef<Value> in = graph.operands(user);
+    PointerUse use(graph, user, position);
+    if (use.kind == Step) {
+      Address step = graph.addressOf(user, /*maxDepth=*/1);
+      PromotionPlan::Position from = positionOf(in[0]);
+      plan.positions[user] = {from.slot, from.isExact && step.isExact, from.offset + step.offset};
+    } else if (use.kind == Load || use.kind == Store) {
+      Type *type = graph.typeOf(use.kind == Load ? user : in[0]);
+      access(user, in[position], graph.storeSize(type), type, use.writes());
+    } else if (use.kind == Transfer && positionOf(in[0]).slot != positionOf(in[1]).slot) {
+      const APInt *length = graph.integer(in[2]);
+      std::optional<uint64_t> bytes = length ? length->tryZExtValue() : std::nullopt;
+      access(user, in[position], bytes, nullptr, use.writes());
+      if (bytes && position == 0 && positionOf(in[1]).slot != noIndex)
+        copies.push_back({positionOf(in[0]), positionOf(in[1]), *bytes});
+    } else if (use.kind != Marker) {
+      escape(in[position]);
+    }
   }
 
   /// Sorts the slices and merges equal ones. Types are never compared by address, which would vary between runs.

@@ -2,6 +2,7 @@
 // selects carry, or through an index into a small array. The choice becomes an integer, and the access
 // one for each place. A load selects if all places are in slots. Any other access gets an arm for each, so
 // that no store is invented, and a last one that uses the pointer if that may be elsewhere.
+#include "weir/analysis/pointer_use.h"
 #include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
 #include "weir/graph/effects.h"
@@ -33,10 +34,7 @@ public:
           for (Value option : optionsOf(id))
             if (Value root = rootOf(option); classes.contains(root))
               classes.unionSets(root, id);
-    for (Value user : graph.all())
-      if (!has(graph[user].op, trait::Label))
-        for (auto [position, operand] : llvm::enumerate(graph.operands(user)))
-          visitUse(user, position, operand);
+    graph.forEachUse([&](Value user, unsigned position, Value operand) { visitUse(user, position, operand); });
     for (Value slot : graph.slots())
       webs[classes.getLeaderValue(slot)].isPossible &=
           graph.sizeOfObject(slot).value_or(maxSlotBytes + 1) <= maxSlotBytes;
@@ -74,7 +72,7 @@ public:
 private:
   void visitUse(Value user, unsigned position, Value pointer) {
     Type *type = graph.typeOf(pointer);
-    if (!type || !type->isPointerTy() || graph.is(user, Op::Debug))
+    if (!type || !type->isPointerTy())
       return;
     Address address = graph.addressOf(pointer);
     bool isMember = classes.contains(address.base);
@@ -96,18 +94,15 @@ private:
   }
 
   bool isPlainUse(Value user, unsigned position, const Address &address, Web &web) const {
-    Op op = graph[user].op;
-    if (op == Op::Gep)
+    using enum PointerUse::Kind;
+    PointerUse use(graph, user, position);
+    if (use.kind == Step)
       return rootOf(user) == address.base;
-    if (op == Op::Call) {
-      CallView call(graph, user);
-      return graph.is(address.base, Op::Slot) && address.isExact &&
-             (call.isLifetimeMarker() || ((call.isCopy() || call.isFill()) && !(graph[user].effects & effect::Io) &&
-                                          graph.integer(graph.operand(user, 2))));
-    }
-    if (op != Op::Load && (op != Op::Store || position != 1))
+    if (use.kind == Marker || use.kind == Transfer)
+      return graph.is(address.base, Op::Slot) && address.isExact && (use.kind == Marker || use.bytes().isSized());
+    if (!use.isAccess())
       return false;
-    Access access = Access::of(graph, user);
+    Access access = use.bytes();
     web.isIndexed |= !address.isExact;
     return access.isSized() && (address.isExact || (access.base == address.base && !elementsOf(access).empty()));
   }

@@ -1,8 +1,8 @@
 #include "weir/transform/scalar/optimist.h"
 
-#include "weir/graph/call.h"
-#include "weir/builder/fold/fold.h"
+#include "weir/analysis/loops.h"
 #include "weir/builder/linear.h"
+#include "weir/graph/call.h"
 
 namespace weir {
 
@@ -20,10 +20,12 @@ static constexpr size_t maxRelatedPorts = 6, maxBounds = 3, maxLoopNodesRead = 5
 
 /// Calls `visit` with the comparisons among the nodes.
 template <typename Visit> static void forEachComparison(const Graph &graph, NodeRange nodes, Visit visit) {
-  for (uint32_t i = 0, read = 0; i < nodes.size() && read < maxLoopNodesRead; ++i) {
-    read += graph.is(nodes[i], Op::Debug) ? 0 : 1;
-    if (graph.is(nodes[i], Op::ICmp) && graph.typeOf(graph.operand(nodes[i], 0))->isIntegerTy())
-      visit(nodes[i]);
+  size_t read = 0;
+  for (Value id : graph.code(nodes)) {
+    if (++read > maxLoopNodesRead)
+      return;
+    if (graph.is(id, Op::ICmp) && graph.typeOf(graph.operand(id, 0))->isIntegerTy())
+      visit(id);
   }
 }
 
@@ -39,36 +41,36 @@ static SmallVector<int64_t, 0> thresholdsIn(const Graph &graph, NodeRange nodes)
 
 /// A counter, or a fresh result in each iteration: an attempt that assumed otherwise would be wasted.
 static bool surelyVaries(const Graph &graph, Value theta, Value port) {
+  if (graph.analysis<Loops>().strideOf(port, theta).value_or(0) != 0)
+    return true;
   return llvm::all_of(graph.operands(port).drop_front(), [&](Value next) {
-    if (!next.isNode() || next < theta)
-      return false;
-    Op op = graph[next].op;
-    return op == Op::Call || (op == Op::Load && (graph[next].effects & effect::Reads)) ||
-           ((op == Op::Add || op == Op::Gep) && graph.operand(next, 1).isConstant());
+    return !isInvariant(next, theta) &&
+           (graph.is(next, Op::Call) || (graph.is(next, Op::Load) && (graph[next].effects & effect::Reads)));
   });
 }
 
 Optimist::Optimist(const Graph &source, Builder &builder) : Simplifier(source, builder) {
   builder.facts.effort = builder.analyses.isThorough ? Effort::Relational : Effort::Deep;
-  for (Value id : source.hasLoops() ? source.all() : NodeRange()) {
-    while (!open.empty() && !source.region(open.back()).contains(id))
-      open.pop_back();
-    if (source.is(id, Op::Theta))
-      open.push_back(id);
-    hasGivenUp = hasGivenUp || exceeds({source, id}, open.size(), maxNesting, "nested loops");
+  SmallVector<Value, 8> nest;
+  for (const Loop &loop : source.analysis<Loops>().all()) {
+    while (!nest.empty() && nest.back() != loop.parent)
+      nest.pop_back();
+    nest.push_back(loop.theta);
+    hasGivenUp = hasGivenUp || exceeds({source, loop.theta}, nest.size(), maxNesting, "nested loops");
   }
-  open.clear();
 }
 
-Optimist::Loop &Optimist::loopOf(Value theta) {
-  auto [entry, isNew] = loops.try_emplace(theta);
-  Loop &loop = entry->second;
+Optimist::Assumptions &Optimist::assumptionsOf(Value theta) {
+  auto [entry, isNew] = assumed.try_emplace(theta);
+  Assumptions &loop = entry->second;
   if (!isNew)
     return loop;
   for (Value id : source.outputs(theta)) {
     Port &port = loop.ports.emplace_back(Port{.isInvariant = !surelyVaries(source, theta, id)});
-    if (source[id].type->isIntegerTy())
+    if (source[id].type->isIntegerTy()) {
       port.growing = Growing{ValueSet::none(source[id].type->getIntegerBitWidth())};
+      port.proved = ValueSet(source.analysis<Loops>().rangeOf(id));
+    }
   }
   if (builder.analyses.isThorough) {
     loop.thresholds = thresholdsIn(source, source.region(theta));
@@ -77,7 +79,7 @@ Optimist::Loop &Optimist::loopOf(Value theta) {
   return loop;
 }
 
-void Optimist::proposeRelations(Value theta, Loop &loop) const {
+void Optimist::proposeRelations(Value theta, Assumptions &loop) const {
   NodeRange ports = source.outputs(theta);
   SmallVector<std::pair<Value, bool>, 4> bounds; // With whether they are compared as signed.
   SmallVector<bool, 2> orders;
@@ -114,7 +116,7 @@ void Optimist::proposeRelations(Value theta, Loop &loop) const {
 }
 
 /// Weakens the assumptions until they hold of what the entry or a repeat passes.
-void Optimist::check(Value theta, Loop &loop, ArrayRef<Value> passed, bool isEntry) {
+void Optimist::check(Value theta, Assumptions &loop, ArrayRef<Value> passed, bool isEntry) {
   unsigned patience = builder.analyses.isThorough ? patienceWhenThorough : 0;
   auto varies = [&](const Port &port, Value value) {
     return !isEntry && port.isInvariant && value != port.input &&
@@ -171,7 +173,7 @@ void Optimist::check(Value theta, Loop &loop, ArrayRef<Value> passed, bool isEnt
 
 /// Ports that move by the same amount in each iteration keep their distance. That is sought once, when
 /// nothing else has failed, and checked from then on.
-void Optimist::checkSteps(Loop &loop, ArrayRef<Value> passed) {
+void Optimist::checkSteps(Assumptions &loop, ArrayRef<Value> passed) {
   const Draft &draft = builder.draft;
   auto movesWith = [&](uint32_t i, uint32_t leader) {
     return LinearProver(builder).haveSameDifference(passed[i], loop.ports[i].value, passed[leader],
@@ -199,7 +201,7 @@ void Optimist::checkSteps(Loop &loop, ArrayRef<Value> passed) {
   }
 }
 
-void Optimist::assume(Value theta, Loop &loop) {
+void Optimist::assume(Value theta, Assumptions &loop) {
   for (Port &port : loop.ports) {
     if (port.follows == noIndex || port.isInvariant || !builder.draft.is(port.value, Op::Port))
       continue;
@@ -211,10 +213,10 @@ void Optimist::assume(Value theta, Loop &loop) {
                                          {port.input, moved})
                            : builder.binary(Op::Add, port.input, moved);
     Value original = source.outputs(theta)[port.follows];
-    bool wraps = leader.input.isConstant() && llvm::all_of(source.operands(original).drop_front(), [&](Value next) {
-                   auto step = matchWithConstant(source, next, Op::Add);
-                   return step && step->value == original && step->flags == 0;
-                 });
+    std::optional<Counter> counter = source.analysis<Loops>().counterOf(original);
+    bool wraps =
+        leader.input.isConstant() && counter && counter->isDirect && counter->addend.terms.empty() &&
+        llvm::all_of(source.operands(original).drop_front(), [&](Value next) { return source[next].flags == 0; });
     builder.facts.definitions[port.value] = {expression, /*mayBePoison=*/!wraps};
   }
   for (const Relation &relation : loop.relations)
@@ -232,13 +234,16 @@ void Optimist::attempt(Value theta) {
       define(port, value);
     return;
   }
-  Loop &loop = loopOf(theta);
+  Assumptions &loop = assumptionsOf(theta);
   loop.hasFailed = loop.isMisled = false;
   llvm::SmallDenseMap<uint32_t, Value, 8> leaders;
   for (auto [id, port, value] : llvm::zip(source.outputs(theta), loop.ports, fresh)) {
     port.value = port.isInvariant ? port.input : leaders.try_emplace(port.bundle, value).first->second;
-    if (port.value == value && port.growing)
-      builder.facts.describe(value, port.growing->values);
+    if (port.value == value && port.growing) {
+      ValueSet values = port.growing->values;
+      values.meet(*port.proved);
+      builder.facts.describe(value, values);
+    }
     define(id, port.value);
   }
   for (Port &port : loop.ports)
@@ -250,7 +255,7 @@ void Optimist::visitLabel(Value label) {
   if (source.is(label, Op::Theta) && builder.isReachable()) {
     SmallVector<Value, 8> inputs = mapInputs(label);
     if (!hasGivenUp) {
-      Loop &loop = loopOf(label);
+      Assumptions &loop = assumptionsOf(label);
       for (auto [port, input] : llvm::zip(loop.ports, inputs))
         port.input = input;
       check(label, loop, inputs, /*isEntry=*/true);
@@ -262,7 +267,7 @@ void Optimist::visitLabel(Value label) {
     return Simplifier::visitLabel(label);
 
   Value theta = open.pop_back_val();
-  if (hasGivenUp || !loops[theta].hasFailed)
+  if (hasGivenUp || !assumed[theta].hasFailed)
     return Simplifier::visitLabel(label);
   uint32_t budget = builder.analyses.isThorough ? maxGrowthThorough * source.codeSize() + freeNodesThorough
                                                 : maxGrowth * source.codeSize() + freeNodes;
@@ -300,28 +305,13 @@ void Optimist::visit(Value node) {
   Op op = source[node].op;
   if (op == Op::Exit && source.is(source.targetOf(node), Op::Theta) && !hasGivenUp) {
     SmallVector<Value, 8> passed = mapPayload(node);
-    check(source.targetOf(node), loops[source.targetOf(node)], passed, /*isEntry=*/false);
+    check(source.targetOf(node), assumed[source.targetOf(node)], passed, /*isEntry=*/false);
   } else if (op == Op::Store && !tracked.empty()) {
     noteStore(node);
   }
   Simplifier::visit(node);
   if (Cell *cell = op == Op::Slot ? tracked.lookup(node) : nullptr)
     builder.facts.cells[map(node)] = cell;
-}
-
-bool isCellAccess(const Graph &graph, Value user, unsigned position, Type *&type) {
-  const Node &node = graph[user];
-  if (node.op == Op::Gep || node.op == Op::Debug)
-    return node.op == Op::Debug ||
-           (position == 0 && graph.addressOf(user, /*maxDepth=*/4).base == graph.addressOf(user).base);
-  if (node.op == Op::Call)
-    return CallView(graph, user).isLifetimeMarker();
-  if (node.op != Op::Load && (node.op != Op::Store || position != 1))
-    return false;
-  Type *accessed = node.op == Op::Load ? node.type : graph.typeOf(graph.operand(user, 0));
-  type = type ? type : accessed;
-  return accessed == type && type->isIntegerTy() && llvm::isPowerOf2_32(type->getIntegerBitWidth()) &&
-         node.align().value() * 8 >= type->getIntegerBitWidth();
 }
 
 } // namespace weir

@@ -37,7 +37,8 @@ private:
     bool isInvariant = true, isBesideCounter = false;
     uint32_t bundle = 0;
     std::optional<Growing> growing = {};
-    uint32_t follows = noIndex; ///< An earlier port that moves in step with it.
+    std::optional<ValueSet> proved = {}; ///< By the analysis of loops, whatever is assumed.
+    uint32_t follows = noIndex;          ///< An earlier port that moves in step with it.
     Value input = {}, value = {};
   };
   /// `port predicate other`, where the other is a value of the source: a port too, or from before the loop.
@@ -46,7 +47,7 @@ private:
     Predicate predicate;
     Value other;
   };
-  struct Loop {
+  struct Assumptions {
     SmallVector<Port, 4> ports;
     SmallVector<Relation, 0> relations;
     SmallVector<int64_t, 0> thresholds;
@@ -54,22 +55,19 @@ private:
     bool hasFailed = false, isMisled = false, hasSoughtSteps = false;
   };
 
-  Loop &loopOf(Value theta);
-  void proposeRelations(Value theta, Loop &loop) const;
+  Assumptions &assumptionsOf(Value theta);
+  void proposeRelations(Value theta, Assumptions &loop) const;
   void attempt(Value theta);
-  void check(Value theta, Loop &loop, ArrayRef<Value> passed, bool isEntry);
-  void checkSteps(Loop &loop, ArrayRef<Value> passed);
-  void assume(Value theta, Loop &loop);
+  void check(Value theta, Assumptions &loop, ArrayRef<Value> passed, bool isEntry);
+  void checkSteps(Assumptions &loop, ArrayRef<Value> passed);
+  void assume(Value theta, Assumptions &loop);
   void noteStore(Value store);
 
-  llvm::DenseMap<Value, Loop> loops;
+  llvm::DenseMap<Value, Assumptions> assumed;
   SmallVector<Value, 8> open;
   llvm::SmallDenseMap<Value, Cell *, 2> tracked;
   SmallVector<int64_t, 0> allThresholds;
   bool hasGivenUp = false;
 };
-
-/// Whether a use of a pointer into an object lets it be a cell of `type`. Sets `type` if it is null.
-bool isCellAccess(const Graph &graph, Value user, unsigned position, Type *&type);
 
 } // namespace weir

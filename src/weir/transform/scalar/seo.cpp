@@ -1,4 +1,5 @@
 // Symbolic expression optimization: runs the optimist, also on what private arrays hold.
+#include "weir/analysis/pointer_use.h"
 #include "weir/graph/call.h"
 #include "weir/transform/scalar/optimist.h"
 
@@ -11,13 +12,23 @@ namespace {
 constexpr unsigned maxCellRounds = 10;
 constexpr uint32_t maxCellFunctionSize = 1000;
 
-/// Visits each use of a pointer, with the object that it is derived from.
-template <typename Visit> void forEachPointerUse(const Graph &graph, Visit visit) {
-  for (Value user : graph.all())
-    if (!has(graph[user].op, trait::Label))
-      for (auto [position, operand] : llvm::enumerate(graph.operands(user)))
-        if (Type *type = graph.typeOf(operand); type && type->isPointerTy())
-          visit(graph.addressOf(operand).base, user, position);
+/// Whether a use of a pointer into a slot lets it be a cell of `type`. Sets `type` if it is null.
+bool suitsCell(const Graph &graph, Value user, unsigned position, Type *&type) {
+  using enum PointerUse::Kind;
+  PointerUse use(graph, user, position);
+  if (use.kind == Step)
+    return graph.addressOf(user, /*maxDepth=*/4).base == graph.addressOf(user).base;
+  if (use.kind == Transfer) {
+    Access cleared = use.bytes();
+    return CallView(graph, user).isFill() && graph.isZero(graph.operand(user, 1)) &&
+           graph.operand(user, 0) == cleared.object && cleared.bytes == graph.sizeOfObject(cleared.object);
+  }
+  if (!use.isAccess())
+    return use.kind == Marker;
+  Type *accessed = graph.typeOf(use.kind == Load ? user : graph.operand(user, 0));
+  type = type ? type : accessed;
+  return accessed == type && type->isIntegerTy() && llvm::isPowerOf2_32(type->getIntegerBitWidth()) &&
+         graph[user].align().value() * 8 >= type->getIntegerBitWidth();
 }
 
 /// The slots that start out cleared and then only see integers of one type.
@@ -27,14 +38,11 @@ SmallVector<std::pair<Value, Cell>, 2> findCells(const Graph &graph) {
     bool isPossible = true;
   };
   llvm::SmallMapVector<Value, Candidate, 4> candidates;
-  forEachPointerUse(graph, [&](Value object, Value user, unsigned position) {
-    if (!graph.is(object, Op::Slot))
-      return;
-    Candidate &candidate = candidates[object];
-    bool clears = graph.is(user, Op::Call) && CallView(graph, user).isFill() && graph.isZero(graph.operand(user, 1)) &&
-                  graph.operand(user, 0) == object && graph.integer(graph.operand(user, 2)) &&
-                  graph.integer(graph.operand(user, 2))->getLimitedValue() == graph.sizeOfObject(object);
-    candidate.isPossible &= clears || isCellAccess(graph, user, position, candidate.type);
+  graph.forEachUse([&](Value user, unsigned position, Value operand) {
+    if (Value object = graph.addressOf(operand).base; graph.is(object, Op::Slot)) {
+      Candidate &candidate = candidates[object];
+      candidate.isPossible &= suitsCell(graph, user, position, candidate.type);
+    }
   });
   // What was never written is undefined, and may as well be zero too.
   SmallVector<std::pair<Value, Cell>, 2> cells;

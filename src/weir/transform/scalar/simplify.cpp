@@ -10,9 +10,9 @@ namespace weir {
 /// The most instructions that threading copies for one exit, and the most that selects may add to a path.
 static constexpr unsigned maxThreadedSize = 6;
 static constexpr unsigned maxSpeculatedSize = 3;
-/// How many labels a look ahead passes, and how deep it evaluates an expression.
+/// How many labels a look ahead passes.
 static constexpr unsigned maxLookAhead = 8, maxLabelsThreadedFar = 1024;
-static constexpr unsigned maxPredictionDepth = 4;
+
 /// Each exit that passes a label by adds an operand to every port of the next.
 static constexpr unsigned maxPortsPassedBy = 64;
 
@@ -32,56 +32,53 @@ void Simplifier::visit(Value node) {
     builder.aliases.uncapturedSlots.insert(map(node));
 }
 
-/// What a value of a label's run would be if the label were reached from here with `passed`, or nothing.
-Value Simplifier::predict(Value value, Value label, ArrayRef<Value> passed, unsigned depth) const {
-  if (value.isConstant() || value < label || source.outputs(label).contains(value)) {
-    Value known = value.isConstant() || value < label ? peek(value) : passed[value.index() - label.index() - 1];
-    return known ? builder.facts.refine(known) : known;
-  }
-  const Node &node = source[value];
-  if (node.effects != 0 || depth == maxPredictionDepth || node.op == Op::Call)
-    return {};
-  SmallVector<Value, 3> operands;
-  for (Value operand : source.operands(value))
-    if (!operands.emplace_back(predict(operand, label, passed, depth + 1)))
-      return {};
-  if (Value constant = foldConstants(builder.draft, node, operands))
-    return constant;
-  if (node.op == Op::ICmp && !node.type->isVectorTy())
-    if (std::optional<bool> result = builder.facts.decide(node.predicate(), operands[0], operands[1]))
-      return builder.context().boolean(*result);
-  return {};
-}
+/// What the builder knows, of the source's values.
+class Simplifier::Known final : public Knowledge {
+public:
+  explicit Known(const Simplifier &owner) : owner(owner) {}
 
-/// Whether, reached with `passed`, a label leads through little code to a gamma with a known selector.
-bool Simplifier::decidesGamma(Value label, ArrayRef<Value> passed, unsigned budget) const {
-  SmallVector<Value, 8> known(passed);
-  for (unsigned step = 0; step < maxLookAhead && !source.is(label, Op::Theta); ++step) {
-    Value last = source.outputs(label).last;
-    for (; !has(source[last].op, trait::Label | trait::Gamma | trait::End); last = last.next()) {
-      unsigned size = sizeOf(source, last);
-      if (size > budget || !allows(source, last, may::Copy))
-        return false;
-      budget -= size;
-    }
-    if (source.is(last, Op::If) || source.is(last, Op::Switch)) {
-      const APInt *selector = source.integer(predict(source.operand(last, 0), label, known, 0));
-      if (!selector)
-        return false;
-      // A second back edge would make the loop harder for LLVM's vectorizer.
-      Value exit =
-          source.is(last, Op::If) ? source.immediateExit(source.arms(last)[source[last].armFor(*selector)]) : Value();
-      return threadsFar || !exit || !source.is(source.targetOf(exit), Op::Theta);
-    }
-    if (!source.is(last, Op::Exit) || step + 1 == maxLookAhead)
-      return false;
-    SmallVector<Value, 8> onward;
-    for (Value port : source.outputs(source.targetOf(last)))
-      onward.push_back(predict(source.passed(last, port), label, known, 0));
-    known = std::move(onward);
-    label = source.targetOf(last);
+  Value constantOf(Value value) const override {
+    Value copy = owner.peek(value);
+    copy = copy ? owner.builder.facts.refine(copy) : copy;
+    return copy.isConstant() ? copy : value;
   }
-  return false;
+
+  std::optional<bool> decide(Predicate predicate, Value a, Value b) const override {
+    a = owner.peek(a);
+    b = owner.peek(b);
+    return a && b ? owner.builder.facts.decide(predicate, a, b) : std::nullopt;
+  }
+
+private:
+  const Simplifier &owner;
+};
+
+/// Whether an exit leads through little code to a gamma whose selector is then known.
+bool Simplifier::decidesGamma(Value exit) const {
+  Known known(*this);
+  Way way(source, known);
+  unsigned size = 0;
+  Value last = exit;
+  for (unsigned step = 0; step < maxLookAhead && source.is(last, Op::Exit); ++step) {
+    Value label = source.targetOf(last);
+    NodeRange run = source.straightRun(label);
+    if (source.is(label, Op::Theta) ||
+        (!source.is(run.last, Op::Exit) && !source.is(run.last, Op::If) && !source.is(run.last, Op::Switch)))
+      return false;
+    for (Value id : run) {
+      size += sizeOf(source, id);
+      if (size > maxThreadedSize || !allows(source, id, may::Copy))
+        return false;
+    }
+    way.follow(last);
+    last = run.last;
+  }
+  Value arm = source.is(last, Op::Exit) ? Value() : way.follow(last);
+  if (!arm)
+    return false;
+  // A second back edge would make the loop harder for LLVM's vectorizer.
+  Value onward = source.is(last, Op::If) ? source.immediateExit(arm) : Value();
+  return threadsFar || !onward || !source.is(source.targetOf(onward), Op::Theta);
 }
 
 /// Whether an exit passes a constant to the port that the next gamma chooses by. Only remarks ask.
@@ -107,17 +104,14 @@ Value Simplifier::threadOnce(Value exit) {
       define(port, value);
     return onward;
   }
-  SmallVector<Value, 8> passed;
-  for (Value port : source.outputs(label))
-    passed.push_back(peek(source.passed(exit, port)));
-  if (!decidesGamma(label, passed, maxThreadedSize)) {
+  if (!decidesGamma(exit)) {
     if (builder.context().journal && plainlyDecides(source, exit))
       missed({source, exit}, "did not thread {0}: it decides a branch, but the code up to there is too costly to copy");
     return exit;
   }
   if (!permit({source, exit}, "threaded {0} through the branch that it decides"))
     return exit;
-  passed = mapPayload(exit);
+  SmallVector<Value, 8> passed = mapPayload(exit);
   allowCopies(label);
   copyRun(label, passed);
   // An arm that only exits is passed at once, while the values of this copy are still known.
@@ -156,9 +150,9 @@ bool Simplifier::flatten(Value gamma) {
     run = {arm.next(), arm.next()};
     for (; !source.is(run.last, Op::Exit); run.last = run.last.next()) {
       const Node &node = source[run.last];
-      bool isSlow = node.op == Op::SDiv || node.op == Op::UDiv || node.op == Op::FDiv || node.op == Op::FRem;
+
       size += sizeOf(source, run.last);
-      if (node.effects != 0 || size > maxSpeculatedSize || has(node.op, trait::Label) || isSlow ||
+      if (node.effects != 0 || size > maxSpeculatedSize || has(node.op, trait::Label) || isSlow(source, run.last) ||
           !allows(source, run.last, may::Move))
         return false;
     }
@@ -170,21 +164,15 @@ bool Simplifier::flatten(Value gamma) {
     size += source.passed(arms[0].last, port) != source.passed(arms[1].last, port) ? 1 : 0;
   if (size > maxSpeculatedSize + 1 || source[gamma].metadata(llvm::LLVMContext::MD_prof))
     return false;
-  for (NodeRange run : arms) {
-    SmallVector<Value, 8> passed;
-    for (Value port : source.outputs(label))
-      passed.push_back(source.passed(run.last, port).isConstant() ? source.passed(run.last, port) : Value());
-    if (decidesGamma(label, passed, maxThreadedSize))
-      return false;
-  }
+  if (decidesGamma(arms[0].last) || decidesGamma(arms[1].last))
+    return false;
   Value condition = builder.facts.refine(map(source.operand(gamma, 0)));
   if (condition.isConstant() || !permit({source, gamma}, "turned {0} into selects"))
     return false;
 
   for (NodeRange run : arms)
-    for (Value node : run)
-      if (!source.is(node, Op::Debug))
-        Rewriter::visit(node);
+    for (Value node : source.code(run))
+      Rewriter::visit(node);
   SmallVector<Value, 8> merged = mapPayload(arms[0].last);
   builder.location = adapt(gamma).location;
   for (auto [value, other] : llvm::zip(merged, mapPayload(arms[1].last)))
@@ -223,10 +211,8 @@ bool Simplifier::fuseLoopTests(Value first) {
     return false;
   NodeRange between = source.straightRun(join);
   Value second = between.last;
-  auto isCheap = [&](Value node) {
-    return source.is(node, Op::Debug) || (source.is(node, Op::ICmp) && node == source.operand(second, 0));
-  };
-  if (!source.is(second, Op::If) || source[second].attachments || !llvm::all_of(between, isCheap))
+  auto isCheap = [&](Value node) { return source.is(node, Op::ICmp) && node == source.operand(second, 0); };
+  if (!source.is(second, Op::If) || source[second].attachments || !llvm::all_of(source.code(between), isCheap))
     return false;
   SmallVector<Value, 2> arms = source.arms(first), laterArms = source.arms(second);
   for (unsigned i : {0, 1})
@@ -255,25 +241,27 @@ bool Simplifier::fuseLoopTests(Value first) {
   return false;
 }
 
-bool Simplifier::onlyResumes(Value arm) const {
-  Value exception = arm.next();
-  if (source[exception].operandCount != 1)
+bool Simplifier::onlyResumes(Value invoke) const {
+  Value pad = source.landingPadOf(invoke), label = source.unwindArmOf(invoke);
+  if (source[pad].operandCount != 1)
     return false;
-  Value node = exception.next();
-  for (unsigned step = 0; step < maxLookAhead; ++step) {
-    while (source.is(node, Op::Debug) || source.is(node, Op::FrameJoin) ||
-           (source.is(node, Op::Call) && CallView(source, node).isLifetimeMarker()))
-      node = node.next();
-    if (!source.is(node, Op::Exit))
-      return source.is(node, Op::Resume) && source.operand(node, 0) == exception;
-    exception = source.carriedBy(node, exception);
-    node = source.outputs(source.targetOf(node)).last;
+  auto endsSlots = [&](Value id) {
+    return source.is(id, Op::FrameJoin) || (source.is(id, Op::Call) && CallView(source, id).isLifetimeMarker());
+  };
+  Way way(source);
+  for (unsigned step = 0; step < maxLookAhead && label; ++step) {
+    NodeRange run = source.straightRun(label);
+    if (!llvm::all_of(source.code(run), endsSlots))
+      return false;
+    if (source.is(run.last, Op::Resume))
+      return way.resolve(source.operand(run.last, 0)) == pad;
+    label = way.follow(run.last);
   }
   return false;
 }
 
 const Builder::Unwind *Simplifier::unwindOf(Value site, Builder::Unwind &storage) {
-  if (source.is(site, Op::Invoke) && builder.simplifies() && onlyResumes(source.unwindArmOf(site))) {
+  if (source.is(site, Op::Invoke) && builder.simplifies() && onlyResumes(site)) {
     ++builder.followUps;
     return nullptr;
   }

@@ -29,13 +29,14 @@ protected:
   const Builder::Unwind *unwindOf(Value site, Builder::Unwind &storage) override;
 
 private:
+  class Known;
+
   bool thread(Value exit);
   Value threadOnce(Value exit);
-  bool decidesGamma(Value label, ArrayRef<Value> passed, unsigned budget) const;
-  Value predict(Value value, Value label, ArrayRef<Value> passed, unsigned depth) const;
+  bool decidesGamma(Value exit) const;
   bool flatten(Value gamma);
   bool fuseLoopTests(Value first);
-  bool onlyResumes(Value arm) const;
+  bool onlyResumes(Value invoke) const;
 };
 
 } // namespace weir

@@ -16,7 +16,7 @@
 // RUN: %{compile} | not grep 'call i32 @twice('
 // RUN: %{compile} -fweir-skip=twice -fweir-skip=absent | %{keeps-call}
 // RUN: %{compile} -fweir-skip=f -fweir-skip=forced | %{keeps-call}
-// RUN: %{compile} -fweir-without=hoist,inline -fweir-without=sink | %{keeps-call}
+// RUN: %{compile} -fweir-without=hoist,inline -fweir-without=motion | %{keeps-call}
 // RUN: %{compile} -fweir-bisect-limit=0 | %{keeps-call}
 // RUN: clang-22 -fpass-plugin=%plugin -O2 -S -emit-llvm %s -o - -mllvm -weir-skip=twice | %{keeps-call}
 // RUN: opt -load-pass-plugin=%plugin -passes=weir -weir-without=inline %t.bc -S | %{keeps-call}

@@ -48,7 +48,7 @@ void hoists(int a, int b) {
 }
 
 void sinks(int c, int *p) {
-  // CHECK-DAG: done.c:[[#@LINE+1]]:{{.*}} sank the call of 'use' below the branch whose arms end alike [-Rpass=weir-sink]
+  // CHECK-DAG: done.c:[[#@LINE+1]]:{{.*}} sank the call of 'use' below the branch whose arms end alike [-Rpass=weir-motion]
   if (c) *p = 1, use(1); else use(2);
 }
 

@@ -1,4 +1,4 @@
-; RUN: %weir --passes=place %s | FileCheck %s
+; RUN: %weir --passes=motion %s | FileCheck %s
 
 declare void @use(i32)
 declare i1 @more()

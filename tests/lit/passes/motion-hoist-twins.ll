@@ -1,4 +1,4 @@
-; RUN: %weir --passes=hoist-common %s | FileCheck %s
+; RUN: %weir --passes=motion %s | FileCheck %s
 
 declare void @left(i32)
 declare void @right(i32)

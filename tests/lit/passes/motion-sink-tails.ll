@@ -1,4 +1,4 @@
-; RUN: %weir --passes=sink %s | FileCheck %s
+; RUN: %weir --passes=motion %s | FileCheck %s
 
 declare void @first(i32)
 declare void @second(i32)
@@ -72,4 +72,35 @@ else:
 merge:
   %r = phi i32 [ %a, %then ], [ %b, %else ]
   ret i32 %r
+}
+
+; Three of four arms end alike, after different calls.
+; CHECK-LABEL: @most_arms(
+; CHECK: sdiv
+; CHECK-NOT: sdiv
+; CHECK: ret
+declare void @first_call()
+declare void @second_call()
+define i32 @most_arms(i32 %mode, i32 %a, i32 %b, i32 %c) {
+entry:
+  switch i32 %mode, label %end [ i32 0, label %zero
+                                 i32 1, label %one
+                                 i32 2, label %two ]
+zero:
+  call void @first_call()
+  %x = sdiv i32 %a, %b
+  %x1 = add i32 %x, 1
+  br label %end
+one:
+  call void @second_call()
+  %y = sdiv i32 %b, %c
+  %y1 = add i32 %y, 1
+  br label %end
+two:
+  %z = sdiv i32 %c, %a
+  %z1 = add i32 %z, 1
+  br label %end
+end:
+  %result = phi i32 [ 0, %entry ], [ %x1, %zero ], [ %y1, %one ], [ %z1, %two ]
+  ret i32 %result
 }

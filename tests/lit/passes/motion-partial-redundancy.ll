@@ -1,9 +1,10 @@
-; RUN: %weir --passes=pre %s | FileCheck %s
+; RUN: %weir --passes=motion %s | FileCheck %s
 
 declare void @use(i32)
 
 ; CHECK-LABEL: @partial(
-; CHECK-COUNT-2: mul i32 %a, %b
+; CHECK-DAG: mul i32 %a, %b
+; CHECK-DAG: mul i32 %a, 7
 ; CHECK: [[PRODUCT:%.*]] = phi i32
 ; CHECK-NEXT: ret i32 [[PRODUCT]]
 define i32 @partial(i1 %c, i32 %a, i32 %b) {
@@ -13,7 +14,8 @@ then:
   call void @use(i32 %x)
   br label %merge
 merge:
-  %y = mul i32 %a, %b
+  %factor = phi i32 [ %b, %then ], [ 7, %0 ]
+  %y = mul i32 %a, %factor
   ret i32 %y
 }
 
