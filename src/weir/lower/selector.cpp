@@ -108,6 +108,13 @@ static void removeNeedlessPhis(llvm::ArrayRef<PHINode *> made) {
   }
 }
 
+/// Whether a block only passes its edges on, and those can be led elsewhere.
+static bool isFunnel(const BasicBlock &block) {
+  auto jumpsByAddress = [](const BasicBlock *from) { return isa<llvm::IndirectBrInst>(from->getTerminator()); };
+  return !block.isEntryBlock() && block.getSingleSuccessor() && isa<llvm::BranchInst>(block.getFirstNonPHIIt()) &&
+         !block.hasAddressTaken() && llvm::none_of(llvm::predecessors(&block), jumpsByAddress);
+}
+
 void eraseEntrySelector(BasicBlock &header) {
   auto *choice = dyn_cast<llvm::SwitchInst>(header.getFirstNonPHIIt());
   auto *selector = choice ? dyn_cast<PHINode>(choice->getCondition()) : nullptr;
@@ -115,9 +122,8 @@ void eraseEntrySelector(BasicBlock &header) {
     return;
   // The ways into the theta meet just before it. Only if something runs there must the selection be kept.
   auto isVariable = [](llvm::Value *value) { return !isa<llvm::ConstantInt>(value); };
-  if (BasicBlock *funnel = selector->getIncomingBlock(0); isVariable(selector->getIncomingValue(0)) &&
-                                                          !funnel->isEntryBlock() && funnel->getSingleSuccessor() &&
-                                                          isa<llvm::BranchInst>(funnel->getFirstNonPHIIt()))
+  if (BasicBlock *funnel = selector->getIncomingBlock(0);
+      isVariable(selector->getIncomingValue(0)) && isFunnel(*funnel))
     llvm::TryToSimplifyUncondBranchFromEmptyBlock(funnel);
   alignEdges(header, *selector);
   size_t variables = llvm::count_if(selector->incoming_values(), isVariable);

@@ -54,7 +54,7 @@ public:
       run({isThorough ? seo : simplify});
     if (run({objects, deadStores, untangle, promote}))
       run({simplify});
-    run({motion, reductions, siblingCalls, temper});
+    run({motion, reductions, siblingCalls, orderStores, temper});
   }
 
 private:

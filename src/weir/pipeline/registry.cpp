@@ -22,6 +22,7 @@ static std::vector<Pass> &registry() {
            keepsOrder},
       Pass{"idioms", "turn a loop's stores into a fill or a copy", idioms},
       Pass{"temper", "keep LLVM from unrolling cold loops", temper, keepsOrder},
+      Pass{"order-stores", "keep LLVM from reordering a loop's stores by their types", orderStores, keepsOrder},
       Pass{"reductions", "give a conditional sum the form that LLVM vectorizes", reductions, keepsOrder},
 
       Pass{"widen", "keep a loop's counter at the width at which it indexes", widen, keepsOrder},

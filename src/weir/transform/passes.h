@@ -63,6 +63,7 @@ Progress unroll(Workspace &workspace, Symbol &lambda);
 Progress unswitch(Workspace &workspace, Symbol &lambda);
 Progress idioms(Workspace &workspace, Symbol &lambda);
 Progress temper(Workspace &workspace, Symbol &lambda);
+Progress orderStores(Workspace &workspace, Symbol &lambda);
 Progress reductions(Workspace &workspace, Symbol &lambda);
 Progress widen(Workspace &workspace, Symbol &lambda);
 Progress hoist(Workspace &workspace, Symbol &lambda);
