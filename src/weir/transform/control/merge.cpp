@@ -20,7 +20,7 @@ public:
     for (Value id : graph.all()) {
       Sums next = sums[id];
       if (!graph.is(id, Op::Debug)) {
-        uint64_t hash = uint64_t(graph[id].op) + 1;
+        uint64_t hash = uint64_t(graph[id].op) + 1 + uintptr_t(graph[id].attachments);
         for (Value operand : graph.operands(id))
           hash = hash * 31 + (operand.isConstant() ? operand.raw() : 0);
         next = {next.hash + hash * hash * 0x9E3779B97F4A7C15, next.count + 1, next.size + sizeOf(graph, id)};
@@ -49,15 +49,35 @@ private:
     return {b.hash - a.hash, b.count - a.count, b.size - a.size};
   }
 
+  /// Nothing if the range may not be merged.
+  const Pattern *patternOf(NodeRange range) {
+    auto [entry, isNew] = patterns.try_emplace({range.first, range.last});
+    if (isNew) {
+      entry->second = std::make_unique<Pattern>(graph, range.first, Pattern::Purpose::Merging);
+      if (!entry->second->extendTo(range.last))
+        entry->second.reset();
+    }
+    return entry->second.get();
+  }
+
+  /// The label outside a range that its first exit from it leads to, if any.
+  Value firstTargetOf(NodeRange range) const {
+    for (Value id : range)
+      if (graph.is(id, Op::Exit) && !range.contains(graph.targetOf(id)))
+        return graph.targetOf(id);
+    return {};
+  }
+
   /// Whether two ranges do the same, if each of `givenToA` is what the one of `givenToB` at its place is.
-  bool areEqual(NodeRange a, NodeRange b, NodeRange givenToA = {}, NodeRange givenToB = {}) const {
-    Pattern left(graph, a.first, Pattern::Purpose::Merging), right(graph, b.first, Pattern::Purpose::Merging);
+  bool areEqual(NodeRange a, NodeRange b, NodeRange givenToA = {}, NodeRange givenToB = {}) {
+    auto haveSameType = [&](Value x, Value y) { return graph[x].type == graph[y].type; };
+    if (!llvm::equal(givenToA, givenToB, haveSameType) || firstTargetOf(a) != firstTargetOf(b))
+      return false;
     auto corresponds = [&](Value x, Value y) {
       return givenToA.contains(x) ? y == givenToB[x.index() - givenToA.first.index()] : x == y && !givenToB.contains(y);
     };
-    auto haveSameType = [&](Value x, Value y) { return graph[x].type == graph[y].type; };
-    return llvm::equal(givenToA, givenToB, haveSameType) && left.extendTo(a.last) && right.extendTo(b.last) &&
-           left.words == right.words && llvm::equal(left.inputs, right.inputs, corresponds);
+    const Pattern *left = patternOf(a), *right = patternOf(b);
+    return left && right && left->words == right->words && llvm::equal(left->inputs, right->inputs, corresponds);
   }
 
   /// Whether the second would read the version that the first has read.
@@ -68,11 +88,6 @@ private:
   }
 
   NodeRange bodyOf(Value label) const { return {graph.outputs(label).last, graph.extentOf(label).last}; }
-
-  bool isClosed(NodeRange range) const {
-    return llvm::none_of(range,
-                         [&](Value id) { return graph.is(id, Op::Exit) && !range.contains(graph.targetOf(id)); });
-  }
 
   void findRepeatedStructures() {
     llvm::DenseMap<uint64_t, SmallVector<Value, 1>> earlier;
@@ -88,7 +103,7 @@ private:
       auto &known = earlier[sum.hash >> 2];
       auto candidates = llvm::reverse(ArrayRef(known).take_back(maxTried));
       auto twin = llvm::find_if(candidates, [&](Value other) {
-        return graph.isInScope(graph.joinOf(other), id) && seeSameMemory(other, id) && isClosed(whole) &&
+        return graph.isInScope(graph.joinOf(other), id) && seeSameMemory(other, id) && !firstTargetOf(whole) &&
                areEqual(graph.wholeOf(other), whole);
       });
       if (twin == candidates.end() || !permit({graph, id}, "replaced {0} by the results of an equal one")) {
@@ -143,6 +158,7 @@ private:
   const Memory &memory;
   NodeMap<Sums> sums;
   NodeMap<bool> isGone;
+  llvm::DenseMap<std::pair<Value, Value>, std::unique_ptr<Pattern>> patterns;
 };
 
 class Merger final : public Rewriter {
