@@ -4,7 +4,8 @@ include(GNUInstallDirs)
 # The drivers look for the plugin in ../lib, whatever the system's custom.
 install(TARGETS weir EXPORT WeirTargets LIBRARY DESTINATION lib)
 install(TARGETS weir-cc weir-cxx weir-opt weir-bisect RUNTIME DESTINATION bin)
-install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir DESTINATION lib)
+install(TARGETS weir-opt-shared RUNTIME DESTINATION lib/weir)
+install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir/page DESTINATION lib/weir)
 
 # What find_package(Weir) needs. There is no stable ABI, so only the same minor version will do.
 include(CMakePackageConfigHelpers)

@@ -11,16 +11,19 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/WithColor.h>
 
 #include <csignal>
 #include <malloc.h>
+#include <unistd.h>
 
 namespace cl = llvm::cl;
 using llvm::Error;
@@ -236,6 +239,25 @@ Error run(const CommandLine &line) {
   });
 }
 
+#ifdef WEIR_SHARED_TWIN
+/// Replaces the process by the build of this tool that uses libweir.so. Returns only if that fails.
+Error handOver(char **argv) {
+  llvm::SmallString<128> twin(llvm::sys::fs::getMainExecutable(argv[0], nullptr));
+  llvm::sys::path::remove_filename(twin);
+  llvm::sys::path::append(twin, WEIR_SHARED_TWIN);
+  execv(twin.c_str(), argv);
+  return llvm::createStringError("cannot run '" + twin + "': " + llvm::errnoAsErrorCode().message());
+}
+#endif
+
+Error runOrHandOver(const CommandLine &line, [[maybe_unused]] char **argv) {
+#ifdef WEIR_SHARED_TWIN
+  if (!line.switches.plugins.empty() || !line.switches.html.empty())
+    return handOver(argv);
+#endif
+  return run(line);
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
@@ -254,7 +276,7 @@ int main(int argc, char **argv) {
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "weir-opt " WEIR_VERSION " (LLVM " LLVM_VERSION_STRING ")\n"; });
   cl::ParseCommandLineOptions(argc, argv, "Optimizes LLVM IR on the RVSDG\n");
-  if (Error error = run(line)) {
+  if (Error error = runOrHandOver(line, argv)) {
     llvm::WithColor::error(llvm::errs(), "weir-opt") << llvm::toString(std::move(error)) << '\n';
     return 1;
   }
