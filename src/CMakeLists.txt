@@ -20,7 +20,8 @@ execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --lib
                 OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(archives UNIX_COMMAND ${archives})
 target_link_libraries(weir-opt PRIVATE ${archives} -l:libz.so.1 -l:libzstd.so.1)
-target_link_options(weir-opt PRIVATE -no-pie -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed)
+target_link_options(weir-opt PRIVATE -no-pie -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed
+                    $<$<CONFIG:Release>:LINKER:--strip-debug>)
 
 add_executable(weir-opt-shared tools/weir-opt.cpp)
 target_link_libraries(weir-opt-shared PRIVATE weir)

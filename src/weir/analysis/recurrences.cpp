@@ -119,6 +119,12 @@ std::optional<Recurrence> Loops::recurrenceOfPort(Value port, uint8_t noWrap, un
 }
 
 /// Below an extension, each operation must have the flag `noWrap`.
+/// Whether a node gives the same wherever it is computed from the same operands.
+static bool isRecomputable(const Graph &graph, Value id) {
+  return graph[id].effects == 0 && !has(graph[id].op, trait::Output) && !graph.is(id, Op::Freeze) &&
+         allows(graph, id, may::Move | may::Copy);
+}
+
 std::optional<Recurrence> Loops::recurrenceOf(Value value, Value theta, uint8_t noWrap, unsigned depth) const {
   if (isInvariant(value, theta))
     return Recurrence();
@@ -164,8 +170,11 @@ std::optional<Recurrence> Loops::recurrenceOf(Value value, Value theta, uint8_t 
       term.extension = Op::ZExt;
     return own;
   }
-  default:
-    return std::nullopt;
+  default: {
+    // What `hoist` has yet to move.
+    auto stays = [&](Value operand) { return isInvariant(operand, theta); };
+    return isRecomputable(graph, value) && llvm::all_of(in, stays) ? std::optional(Recurrence()) : std::nullopt;
+  }
   }
 }
 
@@ -186,8 +195,7 @@ bool Loops::hasClosedForm(Value value, Value theta, unsigned depth) const {
   if (depth > maxDepth)
     return false;
   if (!graph.is(value, Op::Port))
-    return graph[value].effects == 0 && !has(graph[value].op, trait::Output) && !graph.is(value, Op::Freeze) &&
-           allows(graph, value, may::Move | may::Copy) &&
+    return isRecomputable(graph, value) &&
            llvm::all_of(graph.operands(value), [&](Value operand) { return hasClosedForm(operand, theta, depth + 1); });
   return graph.runOf(value) == theta &&
          (recurrenceOf(value, theta) || (leaderOf(value) && hasClosedForm(leaderOf(value), theta, depth + 2)));
