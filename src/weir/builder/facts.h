@@ -3,7 +3,7 @@
 // Every rule and every pass can ask, and add.
 #pragma once
 
-#include "weir/analysis/cells.h"
+#include "weir/analysis/value_set.h"
 #include "weir/graph/draft.h"
 
 namespace weir {
@@ -94,14 +94,6 @@ public:
   };
 
   Effort effort = Effort::Shallow;
-  /// A loop port that equals an expression of another in wrapping arithmetic.
-  struct Definition {
-    Value expression;
-    bool mayBePoison; ///< The expression may be poison where the port is not.
-  };
-  llvm::DenseMap<Value, Definition> definitions;
-  /// The slots whose contents are tracked.
-  llvm::DenseMap<Value, Cell *> cells;
 
 private:
   enum class Flaw : uint8_t { Poison, PoisonOrUndef };

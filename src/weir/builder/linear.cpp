@@ -73,11 +73,7 @@ LinearProver::Sum LinearProver::sumOf(Value value, unsigned depth) {
   Sum opaque{{{value, 1}}};
   if (value.isConstant() || depth >= maxDepth || fuel <= 0)
     return opaque;
-  if (auto known = facts.definitions.find(value);
-      known != facts.definitions.end() && (reading == Reading::Wrapping || !known->second.mayBePoison)) {
-    Sum sum = sumOf(known->second.expression, depth);
-    return sum.factorOf(known->second.expression) == 0 ? sum : opaque;
-  }
+
   std::optional<Sum> sum = expand(value, depth);
   if (!sum || reading == Reading::Wrapping ||
       (draft[value].flags & (reading == Reading::Signed ? flag::NSW : flag::NUW)))
@@ -174,25 +170,24 @@ bool LinearProver::holds(const Sum &goal, unsigned depth) {
 bool LinearProver::start(Reading wanted, Value sample) {
   Type *type = draft.typeOf(sample);
   reading = wanted;
-  fuel = facts.definitions.empty() ? stepsPerProof : 8 * stepsPerProof;
+  fuel = stepsPerProof;
   width = type->isPointerTy() ? draft.layout().getIndexTypeSizeInBits(type) : type->getIntegerBitWidth();
   return width > 1 && width <= 64 &&
          (type->isIntegerTy() ||
           (wanted == Reading::Wrapping && width == draft.layout().getPointerTypeSizeInBits(type)));
 }
 
-bool LinearProver::haveSameDifference(Value a, Value b, Value c, Value d) {
+bool LinearProver::provesEqual(Value a, Value b) {
   if (!start(Reading::Wrapping, a))
     return false;
-  Sum goal;
-  for (auto [value, factor] : {std::pair(a, 1), {b, -1}, {c, -1}, {d, 1}})
-    goal.add(sumOf(value), factor);
+  Sum goal = sumOf(a);
+  goal.add(sumOf(b), -1);
   return holds(goal, 0);
 }
 
 bool LinearProver::proves(Predicate predicate, Value a, Value b) {
   if (predicate == CmpInst::ICMP_EQ)
-    return haveSameDifference(a, b, a, a);
+    return provesEqual(a, b);
   if (predicate == CmpInst::ICMP_NE)
     return llvm::any_of(ArrayRef({CmpInst::ICMP_ULT, CmpInst::ICMP_UGT, CmpInst::ICMP_SLT, CmpInst::ICMP_SGT}),
                         [&](Predicate order) { return proves(order, a, b); });

@@ -12,8 +12,6 @@ public:
 
   std::optional<bool> decide(Predicate predicate, Value a, Value b);
   bool proves(Predicate predicate, Value a, Value b);
-  /// Whether `a - b` is `c - d` in wrapping arithmetic. Pointers count as their addresses.
-  bool haveSameDifference(Value a, Value b, Value c, Value d);
 
 private:
   __extension__ using Number = __int128;
@@ -28,6 +26,8 @@ private:
   /// In which arithmetic a value is read.
   enum class Reading : uint8_t { Wrapping, Unsigned, Signed };
 
+  /// In wrapping arithmetic. Pointers count as their addresses.
+  bool provesEqual(Value a, Value b);
   Sum sumOf(Value value, unsigned depth = 0);
   std::optional<Sum> expand(Value value, unsigned depth);
   Number numberOf(const APInt &value) const {

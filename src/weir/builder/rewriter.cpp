@@ -107,7 +107,7 @@ Value Rewriter::pointerTo(LinearAddress address) {
   return builder.pointerTo(address);
 }
 
-void Rewriter::allowCopies(Value label) {
+void Rewriter::allowCopies(Value label, ArrayRef<Value> postponed) {
   if (lastUse.size() == 0) {
     lastUse.grow(source.size(), Graph::entry);
     source.forEachUse([&](Value user, unsigned position, Value operand) {
@@ -116,8 +116,12 @@ void Rewriter::allowCopies(Value label) {
     });
   }
   Value last = source.straightRun(label).last;
+  for (Value node : postponed)
+    for (Value operand : source.operands(node))
+      if (operand.isNode())
+        lastUse[operand] = std::max(lastUse[operand], last.next());
   for (Value node : NodeRange{label.next(), last}) {
-    if (!source[node].hasValue())
+    if (!source[node].hasValue() || llvm::binary_search(postponed, node))
       continue;
     auto [entry, isNew] = copies.try_emplace(node);
     if (isNew && lastUse[node] > last)
@@ -125,11 +129,13 @@ void Rewriter::allowCopies(Value label) {
   }
 }
 
-void Rewriter::copyRun(Value label, ArrayRef<Value> passed) {
+void Rewriter::copyRun(Value label, ArrayRef<Value> passed, ArrayRef<Value> postponed) {
   for (auto [port, value] : llvm::zip(source.outputs(label), passed))
     define(port, value);
   for (Value node : source.straightRun(label))
-    if (builder.isReachable())
+    if (llvm::binary_search(postponed, node))
+      define(node, {});
+    else if (builder.isReachable())
       visit(node);
 }
 

@@ -62,9 +62,10 @@ protected:
   void forgetLabels(NodeRange nodes);
 
   /// Lets a label's ports and straight run be defined on several paths. A later use gets the latest that ran.
-  void allowCopies(Value label);
+  /// The `postponed` nodes, which are in order, are left to the caller to visit after the copies.
+  void allowCopies(Value label, ArrayRef<Value> postponed = {});
   /// Copies a label's straight run here, with these values for its ports. The last node is left to the caller.
-  void copyRun(Value label, ArrayRef<Value> passed);
+  void copyRun(Value label, ArrayRef<Value> passed, ArrayRef<Value> postponed = {});
   /// Makes later uses of the run's values ask which copy ran last, even where this one is certain to have run.
   void forgetCopy(Value label);
 

@@ -110,8 +110,7 @@ std::optional<ValueSet> Facts::valuesInMemory(Value load, unsigned depth) {
   const Draft &draft = builder.draft;
   Type *type = draft[load].type;
   Value pointer = draft.operand(load, 0), object = draft.addressOf(pointer).base;
-  if (const Cell *cell = cells.lookup(object); cell && cell->type == type)
-    return cell->contents.values;
+
   auto *global = draft.constant<llvm::GlobalVariable>(object);
   if (!global)
     return std::nullopt;

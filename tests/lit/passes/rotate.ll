@@ -71,3 +71,24 @@ body:
 done:
   ret void
 }
+
+; What comes before the test but only the body needs is not copied.
+; CHECK-LABEL: @postponed(
+; CHECK: mul i32
+; CHECK-NOT: mul i32
+; CHECK: {{^}}}
+define void @postponed(ptr %p, i32 %n, i32 %factor) {
+entry:
+  br label %head
+head:
+  %i = phi i32 [ %factor, %entry ], [ %next, %body ]
+  %product = mul i32 %i, %factor
+  %more = icmp slt i32 %i, %n
+  br i1 %more, label %body, label %end
+body:
+  store volatile i32 %product, ptr %p
+  %next = add nsw i32 %i, 1
+  br label %head
+end:
+  ret void
+}

@@ -4,7 +4,7 @@
 #include "weir/analysis/loops.h"
 #include "weir/analysis/predicates.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/control/labels.h"
+
 #include "weir/transform/control/thread.h"
 #include "weir/transform/scalar/simplify.h"
 
@@ -151,7 +151,9 @@ uint32_t totalSize(const Graph &graph) {
   return size;
 }
 
-Progress specializeStates(Workspace &workspace, Symbol &lambda) {
+} // namespace
+
+Progress passes::stateMachines(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   if (!graph.hasLoops() || graph.function().hasOptSize())
     return Progress::None;
@@ -185,17 +187,6 @@ Progress specializeStates(Workspace &workspace, Symbol &lambda) {
       remark({graph, id}, "threaded {0}, giving each of its states a copy of the body");
   lambda.setGraph(std::move(result));
   return Progress::Open;
-}
-
-} // namespace
-
-Progress passes::stateMachines(Workspace &workspace, Symbol &lambda) {
-  Progress progress = Progress::None;
-  if (std::optional<Graph> numbered = numberLabels(*lambda.graph, workspace.analyses)) {
-    lambda.setGraph(std::move(*numbered));
-    progress = Progress::Open;
-  }
-  return std::max(progress, specializeStates(workspace, lambda));
 }
 
 } // namespace weir

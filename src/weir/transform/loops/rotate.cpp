@@ -18,6 +18,7 @@ constexpr unsigned maxTestSize = 16;
 struct Test {
   Value gamma, leave, stay;
   bool stopsAtLimit = false;
+  SmallVector<Value, 4> postponed = {}; ///< The nodes before the gamma that only the body needs, in order.
 };
 
 bool stopsAtLimit(const Graph &graph, Value theta, const Test &test) {
@@ -38,22 +39,45 @@ bool stopsAtLimit(const Graph &graph, Value theta, const Test &test) {
          graph.analysis<Loops>().strideOf(counter, theta) == 1;
 }
 
+SmallVector<Value, 4> findPostponed(const Graph &graph, Value theta, const Test &test) {
+  llvm::SmallDenseSet<Value, 16> needed{graph.operand(test.gamma, 0)};
+  Value exit = graph.immediateExit(test.leave);
+  for (Value port : graph.outputs(graph.targetOf(exit)))
+    needed.insert(graph.passed(exit, port));
+  SmallVector<Value, 4> postponed;
+  Effects passable = effect::Reads;
+  SmallVector<Value, 16> code(graph.code(graph.straightRun(theta)));
+  for (Value id : llvm::reverse(code)) {
+    if (!needed.contains(id) && !(graph[id].effects & ~passable) && allows(graph, id, may::Move)) {
+      postponed.push_back(id);
+      continue;
+    }
+    needed.insert_range(graph.operands(id));
+    if (graph[id].effects & effect::Successor)
+      passable = 0;
+  }
+  std::ranges::reverse(postponed);
+  return postponed;
+}
+
 std::optional<Test> findTest(const Graph &graph, Value theta) {
   NodeRange run = graph.straightRun(theta);
   if (!graph.is(run.last, Op::If) || graph[theta].loop().isIrreducible || isTestedAtEnd(graph, theta))
     return std::nullopt;
-  unsigned size = 0;
-  for (Value node : run) {
-    size += sizeOf(graph, node);
-    if (exceeds({graph, theta}, size, maxTestSize, "instructions in a loop's test") || !allows(graph, node, may::Copy))
-      return std::nullopt;
-  }
+
   SmallVector<Value, 2> arms = graph.arms(run.last);
   if (leavesLoop(graph, arms[1], theta))
     std::swap(arms[0], arms[1]);
   if (!leavesLoop(graph, arms[0], theta))
     return std::nullopt;
   Test test{run.last, arms[0], arms[1]};
+  test.postponed = findPostponed(graph, theta, test);
+  unsigned size = 0;
+  for (Value node : run) {
+    size += llvm::binary_search(test.postponed, node) ? 0 : sizeOf(graph, node);
+    if (exceeds({graph, theta}, size, maxTestSize, "instructions in a loop's test") || !allows(graph, node, may::Copy))
+      return std::nullopt;
+  }
   test.stopsAtLimit = stopsAtLimit(graph, theta, test);
   return test;
 }
@@ -76,13 +100,16 @@ private:
     Value theta = source.regionOf(label);
     SmallVector<Value, 0> none;
     builder.enterLoop(labelOf(label), source[theta].loop(), (source[theta].effects & effect::Writes) != 0, none);
+    for (Value node : tests.at(theta).postponed)
+      if (builder.isReachable())
+        visit(node);
   }
 
   void enterLoop(Value theta, const Test &test) {
     if (!builder.isReachable())
       return;
     SmallVector<Value, 8> inputs = mapInputs(theta);
-    allowCopies(theta);
+    allowCopies(theta, test.postponed);
     copyTest(theta, test, inputs, /*stopsAtLimit=*/false);
     forgetCopy(theta);
     stays.insert(test.stay);
@@ -98,7 +125,7 @@ private:
   }
 
   void copyTest(Value theta, const Test &test, ArrayRef<Value> passed, bool stopsAtLimit) {
-    copyRun(theta, passed);
+    copyRun(theta, passed, test.postponed);
     if (!builder.isReachable())
       return;
     std::array arms{builder.addLabel(), labelOf(test.stay)};

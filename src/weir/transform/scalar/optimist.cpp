@@ -15,7 +15,7 @@ static constexpr uint32_t maxGrowth = 3, maxGrowthThorough = 16, freeNodes = 102
 static constexpr size_t maxNesting = 24;
 /// How often a value set may grow before it is widened for good.
 static constexpr unsigned patienceWhenThorough = 5;
-/// Relations and steps are sought only in loops with few ports, and with few values from outside.
+/// Relations are sought only in loops with few ports, and with few values from outside.
 static constexpr size_t maxRelatedPorts = 6, maxBounds = 3, maxLoopNodesRead = 512;
 
 /// Calls `visit` with the comparisons among the nodes.
@@ -167,58 +167,9 @@ void Optimist::check(Value theta, Assumptions &loop, ArrayRef<Value> passed, boo
     loop.hasFailed |= fails;
     return fails;
   });
-  if (!isEntry && builder.analyses.isThorough && loop.ports.size() <= maxRelatedPorts)
-    checkSteps(loop, passed);
 }
 
-/// Ports that move by the same amount in each iteration keep their distance. That is sought once, when
-/// nothing else has failed, and checked from then on.
-void Optimist::checkSteps(Assumptions &loop, ArrayRef<Value> passed) {
-  const Draft &draft = builder.draft;
-  auto movesWith = [&](uint32_t i, uint32_t leader) {
-    return LinearProver(builder).haveSameDifference(passed[i], loop.ports[i].value, passed[leader],
-                                                    loop.ports[leader].value);
-  };
-  auto isFree = [&](const Port &port) { return !port.isInvariant && port.follows == noIndex; };
-  bool seeks = !loop.hasFailed && !std::exchange(loop.hasSoughtSteps, true);
-  for (auto [i, port] : llvm::enumerate(loop.ports)) {
-    if (port.follows != noIndex && !movesWith(i, port.follows)) {
-      port.follows = noIndex;
-      loop.hasFailed = true;
-    }
-    Type *type = draft.typeOf(port.value);
-    Type *stepType = type->isPointerTy() ? draft.layout().getIndexType(type) : type;
-    for (auto [j, leader] : llvm::enumerate(loop.ports)) {
-      // A counter from a constant makes the plainest leader.
-      bool isBetterLeader = type->isPointerTy() ||
-                            (leader.input.isConstant() != port.input.isConstant() ? leader.input.isConstant() : j < i);
-      if (seeks && isFree(port) && isFree(leader) && isBetterLeader && leader.value != port.value &&
-          stepType->isIntegerTy() && draft.typeOf(leader.value) == stepType && movesWith(i, j)) {
-        port.follows = j;
-        loop.hasFailed = true;
-      }
-    }
-  }
-}
-
-void Optimist::assume(Value theta, Assumptions &loop) {
-  for (Port &port : loop.ports) {
-    if (port.follows == noIndex || port.isInvariant || !builder.draft.is(port.value, Op::Port))
-      continue;
-    const Port &leader = loop.ports[port.follows];
-    Value moved = builder.binary(Op::Sub, leader.value, leader.input);
-    Type *type = builder.draft.typeOf(port.value);
-    Value expression = type->isPointerTy()
-                           ? builder.add({.op = Op::Gep, .type = type, .payload = Type::getInt8Ty(type->getContext())},
-                                         {port.input, moved})
-                           : builder.binary(Op::Add, port.input, moved);
-    Value original = source.outputs(theta)[port.follows];
-    std::optional<Counter> counter = source.analysis<Loops>().counterOf(original);
-    bool wraps =
-        leader.input.isConstant() && counter && counter->isDirect && counter->addend.terms.empty() &&
-        llvm::all_of(source.operands(original).drop_front(), [&](Value next) { return source[next].flags == 0; });
-    builder.facts.definitions[port.value] = {expression, /*mayBePoison=*/!wraps};
-  }
+void Optimist::assumeRelations(const Assumptions &loop) {
   for (const Relation &relation : loop.relations)
     if (Value value = loop.ports[relation.port].value, other = peek(relation.other); other && value != other)
       builder.facts.relate(value, relation.predicate, other, /*isAssumed=*/true);
@@ -248,7 +199,7 @@ void Optimist::attempt(Value theta) {
   }
   for (Port &port : loop.ports)
     port.isBesideCounter = leaders.contains(port.bundle);
-  assume(theta, loop);
+  assumeRelations(loop);
 }
 
 void Optimist::visitLabel(Value label) {
@@ -291,27 +242,12 @@ Value Optimist::mapPassed(Value port, Value value) {
              : mapped;
 }
 
-void Optimist::noteStore(Value store) {
-  Cell *cell = tracked.lookup(source.addressOf(source.operand(store, 1)).base);
-  if (!cell)
-    return;
-  if (allThresholds.empty())
-    allThresholds = thresholdsIn(source, source.all());
-  cellsGrew |= cell->contents.include(builder.facts.valuesAt(map(source.operand(store, 0))), allThresholds,
-                                      patienceWhenThorough);
-}
-
 void Optimist::visit(Value node) {
-  Op op = source[node].op;
-  if (op == Op::Exit && source.is(source.targetOf(node), Op::Theta) && !hasGivenUp) {
+  if (source.is(node, Op::Exit) && source.is(source.targetOf(node), Op::Theta) && !hasGivenUp) {
     SmallVector<Value, 8> passed = mapPayload(node);
     check(source.targetOf(node), assumed[source.targetOf(node)], passed, /*isEntry=*/false);
-  } else if (op == Op::Store && !tracked.empty()) {
-    noteStore(node);
   }
   Simplifier::visit(node);
-  if (Cell *cell = op == Op::Slot ? tracked.lookup(node) : nullptr)
-    builder.facts.cells[map(node)] = cell;
 }
 
 } // namespace weir

@@ -13,6 +13,7 @@
 // inner loop keeps its own across attempts of an outer one. Past a budget, all loops are built without any.
 #pragma once
 
+#include "weir/analysis/widening.h"
 #include "weir/transform/scalar/simplify.h"
 
 namespace weir {
@@ -20,11 +21,6 @@ namespace weir {
 class Optimist : public Simplifier {
 public:
   Optimist(const Graph &source, Builder &builder);
-
-  /// Has loads of an object give the cell's values, and stores add to them.
-  void track(Value object, Cell &cell) { tracked[object] = &cell; }
-  /// Whether a cell grew, so that the sweep assumed too much and must be redone.
-  bool cellsGrew = false;
 
 protected:
   void visit(Value node) override;
@@ -38,7 +34,7 @@ private:
     uint32_t bundle = 0;
     std::optional<Growing> growing = {};
     std::optional<ValueSet> proved = {}; ///< By the analysis of loops, whatever is assumed.
-    uint32_t follows = noIndex;          ///< An earlier port that moves in step with it.
+
     Value input = {}, value = {};
   };
   /// `port predicate other`, where the other is a value of the source: a port too, or from before the loop.
@@ -52,21 +48,19 @@ private:
     SmallVector<Relation, 0> relations;
     SmallVector<int64_t, 0> thresholds;
     uint32_t bundles = 1;
-    bool hasFailed = false, isMisled = false, hasSoughtSteps = false;
+    bool hasFailed = false, isMisled = false;
   };
 
   Assumptions &assumptionsOf(Value theta);
   void proposeRelations(Value theta, Assumptions &loop) const;
   void attempt(Value theta);
   void check(Value theta, Assumptions &loop, ArrayRef<Value> passed, bool isEntry);
-  void checkSteps(Assumptions &loop, ArrayRef<Value> passed);
-  void assume(Value theta, Assumptions &loop);
-  void noteStore(Value store);
+
+  void assumeRelations(const Assumptions &loop);
 
   llvm::DenseMap<Value, Assumptions> assumed;
   SmallVector<Value, 8> open;
-  llvm::SmallDenseMap<Value, Cell *, 2> tracked;
-  SmallVector<int64_t, 0> allThresholds;
+
   bool hasGivenUp = false;
 };
 

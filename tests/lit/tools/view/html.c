@@ -18,7 +18,8 @@
 // RUN: weir-cc -O0 -c %s -fweir-html=none.html 2>&1 | grep 'warning: Weir does not run at -O0'
 
 // A copy of the tools without the viewer's files says what it lacks, and keeps the old page.
-// RUN: mkdir bin lib && cp %plugin lib && sh -c 'cp "$(command -v weir-opt)" bin'
+// RUN: mkdir -p bin lib/weir && cp %plugin lib
+// RUN: sh -c 'tool=$(command -v weir-opt); cp "$tool" bin; cp "$(dirname "$tool")/../lib/weir/weir-opt" lib/weir'
 // RUN: not ./bin/weir-opt raw.bc --html=second.html 2>&1 | grep "error: cannot read the viewer's file"
 // RUN: cmp second.html third.html
 

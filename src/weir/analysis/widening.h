@@ -4,7 +4,7 @@
 
 namespace weir {
 
-/// The values of a loop port or a cell so far, in an optimistic search. They only grow, and soon stop.
+/// The values of a loop port so far, in an optimistic search. They only grow, and soon stop.
 struct Growing {
   /// Takes in more values. Returns whether the set grew. A bound that moves jumps to the next of the
   /// sorted `thresholds`, or after `patience` such jumps to the end of its sign.
@@ -12,12 +12,6 @@ struct Growing {
 
   ValueSet values;
   unsigned steps = 0;
-};
-
-/// An object that is only ever accessed as aligned integers of one type, with all that is stored in it.
-struct Cell {
-  Type *type;
-  Growing contents;
 };
 
 } // namespace weir

@@ -1,4 +1,4 @@
-#include "weir/analysis/cells.h"
+#include "weir/analysis/widening.h"
 
 namespace weir {
 
