@@ -1,7 +1,7 @@
 // A pass for Weir: traps before a division by zero, unless the divisor cannot be zero.
 #include <weir/analysis/bits.h>
-#include <weir/driver/plugin.h>
 #include <weir/builder/rewriter.h>
+#include <weir/driver/plugin.h>
 
 namespace {
 

@@ -133,8 +133,8 @@ TEST_F(PredicatesTest, AnArmRequiresItsSelector) {
   Value choice = only(graph, Op::Switch), selector = graph.operand(choice, 0);
   EXPECT_EQ(listOf(*valuesSelecting(graph, choice, 2)), (std::vector<uint64_t>{2}));
   EXPECT_FALSE(valuesSelecting(graph, choice, 0)->contains(APInt(32, 2)));
-  EXPECT_EQ(conditionOf(graph, graph.arms(choice)[2]).decide(llvm::CmpInst::ICMP_UGT, selector,
-                                                             program.context.integer(i32, 1)),
+  EXPECT_EQ(conditionOf(graph, graph.arms(choice)[2])
+                .decide(llvm::CmpInst::ICMP_UGT, selector, program.context.integer(i32, 1)),
             true);
 }
 

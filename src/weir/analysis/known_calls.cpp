@@ -1,7 +1,7 @@
 #include "weir/analysis/known_calls.h"
 
-#include "weir/graph/call.h"
 #include "weir/analysis/conventions.h"
+#include "weir/graph/call.h"
 
 namespace weir {
 

@@ -1,8 +1,8 @@
 // Listens to the passes: counts their steps for bisection, and hands their remarks to LLVM.
 #pragma once
 
-#include "weir/pipeline/pipeline.h"
 #include "weir/pipeline/mention.h"
+#include "weir/pipeline/pipeline.h"
 
 #include <llvm/Support/StringSaver.h>
 

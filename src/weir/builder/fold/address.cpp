@@ -1,7 +1,7 @@
 // Addresses, loads and stores. Canonical: an address is a chain of steps, each either a constant number
 // of bytes or one index times a stride, so that one address has one number whatever types led to it.
-#include "weir/graph/effects.h"
 #include "weir/builder/fold/fold.h"
+#include "weir/graph/effects.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 

@@ -1,8 +1,8 @@
 #include "weir/transform/inline/fast_path.h"
 
+#include "weir/analysis/cost.h"
 #include "weir/analysis/frequency.h"
 #include "weir/graph/call.h"
-#include "weir/analysis/cost.h"
 
 namespace weir {
 

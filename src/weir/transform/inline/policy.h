@@ -1,9 +1,9 @@
 // Which calls are inlined.
 #pragma once
 
+#include "weir/analysis/heat.h"
 #include "weir/graph/call.h"
 #include "weir/transform/inline/fast_path.h"
-#include "weir/analysis/heat.h"
 #include "weir/transform/passes.h"
 
 namespace weir {

@@ -5,7 +5,7 @@
 namespace weir {
 
 Symbol &addFunctionLike(Program &program, const llvm::Function &model, llvm::StringRef suffix, llvm::FunctionType *type,
-                    llvm::AttributeList attributes) {
+                        llvm::AttributeList attributes) {
   llvm::Module &module = program.context.module;
   llvm::Function *function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, model.getAddressSpace(),
                                                     model.getName() + suffix, &module);

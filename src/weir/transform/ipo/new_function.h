@@ -1,15 +1,15 @@
 // Functions that passes make from the code of others.
 #pragma once
 
-#include "weir/graph/program.h"
 #include "weir/builder/rewriter.h"
+#include "weir/graph/program.h"
 #include "weir/transform/inline/relocate.h"
 
 namespace weir {
 
 /// Adds an internal function, with no graph yet, that is named after `model` and unwinds as that does.
 Symbol &addFunctionLike(Program &program, const llvm::Function &model, llvm::StringRef suffix, llvm::FunctionType *type,
-                    llvm::AttributeList attributes);
+                        llvm::AttributeList attributes);
 
 /// Line 0 of a function, if it has debug information.
 llvm::DILocation *nowhereIn(const llvm::Function &function);
