@@ -77,10 +77,12 @@ std::optional<Witness> ContentFinder::witnessAt(Value id, const Query &query) co
 /// Among the loads of a version that are in a range.
 std::optional<Witness> ContentFinder::searchReaders(Value version, NodeRange range, const Query &query) {
   ArrayRef<Value> users = query.type ? memory.usersOf(version) : ArrayRef<Value>();
-  for (const Value *user = llvm::lower_bound(users, range.last);
-       user != users.begin() && range.contains(*--user) && spend();)
-    if (std::optional<Witness> witness = graph.is(*user, Op::Load) ? witnessAt(*user, query) : std::nullopt)
+  for (Value user : llvm::reverse(ArrayRef(users.begin(), llvm::lower_bound(users, range.last)))) {
+    if (!range.contains(user) || !spend())
+      break;
+    if (std::optional<Witness> witness = graph.is(user, Op::Load) ? witnessAt(user, query) : std::nullopt)
       return witness;
+  }
   return std::nullopt;
 }
 

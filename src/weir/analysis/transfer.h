@@ -21,7 +21,7 @@ template <typename Operand> llvm::KnownBits transferBits(Op op, unsigned width, 
     return operand(0) ^ operand(1);
   case Op::Shl:
   case Op::LShr: {
-    KnownBits amount = operand(1);
+    const KnownBits &amount = operand(1);
     if (amount.hasConflict() || !amount.isConstant() || amount.getConstant().uge(width))
       return {width};
     return op == Op::Shl ? KnownBits::shl(operand(0), amount) : KnownBits::lshr(operand(0), amount);

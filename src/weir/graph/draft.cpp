@@ -92,6 +92,8 @@ Graph Draft::seal(DeadNodes dead) {
   Liveness liveness(*this, layout, substitution, dead);
   describeNewPorts(*this, layout, liveness, firstNew);
   routeEscapingValues(*this, layout, liveness);
+  if (dead == DeadNodes::Remove && !function().hasOptNone())
+    postponeValues(*this, layout, liveness);
   return emit(*this, layout, liveness, substitution);
 }
 

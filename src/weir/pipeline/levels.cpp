@@ -106,7 +106,7 @@ void shrinkGroup(Runner &runner, const Group &group) {
   runner.run(contify, group);
   // In a cycle, some callees were not ready when their callers came.
   bool isSmallCycle = group.members.size() > 1 && group.members.size() <= Heat::maxSmallGroup;
-  for (unsigned turn = 0; turn < (isSmallCycle ? 2 : 1); ++turn)
+  for (unsigned turn = 0; turn < (isSmallCycle ? 2U : 1U); ++turn)
     for (Symbol *lambda : group.members)
       shrinkLambda(runner, *lambda);
   runner.run(attributes, group);

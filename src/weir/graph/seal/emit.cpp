@@ -86,10 +86,12 @@ private:
   void emitBody(PlaceId id) {
     const Layout::Place &place = layout.places[id];
     Node exit{.op = Op::Exit};
+    for (Value node : llvm::reverse(place.postponed))
+      copy(node);
     if (place.block != noIndex) {
       NodeRange body = draft.blocks[place.block].body;
       for (Value node : body) {
-        if (live.nodes[node] && !has(draft[node].op, trait::Output))
+        if (live.nodes[node] && !has(draft[node].op, trait::Output) && layout.placeOf[node] == id)
           copy(node);
         else if (draft[node].op == Op::Debug)
           emitDebug(node);

@@ -84,6 +84,7 @@ public:
     PlaceId regionEnd = noIndex;          ///< For the first place of a region.
     SmallVector<PlaceId, 2> sources = {}; ///< Where its ports' operands are used, by column.
     SmallVector<Value, 2> ports = {};
+    SmallVector<Value, 0> postponed = {}; ///< Nodes of earlier places that come before its own, last first.
   };
 
   /// A gamma or theta.
@@ -137,6 +138,9 @@ void describeNewPorts(const Draft &draft, Layout &layout, const Liveness &livene
 
 /// Carries each value that is used outside its region there, through ports.
 void routeEscapingValues(Draft &draft, Layout &layout, Liveness &liveness);
+
+/// Moves each value that has no effect past the gammas and thetas of its region that do not need it.
+void postponeValues(const Draft &draft, Layout &layout, const Liveness &liveness);
 
 /// Copies the live nodes into a graph, in order.
 Graph emit(const Draft &draft, const Layout &layout, const Liveness &liveness, Substitution &substitution);
