@@ -176,9 +176,7 @@ struct WeirPass : llvm::PassInfoMixin<WeirPass> {
     // Cached analyses hold handles on instructions that lifting frees.
     analyses.invalidate(module, llvm::PreservedAnalyses::none());
     Options chosen = options;
-    // These hide faulty accesses. They know of the other sanitizers by an attribute, which this one lacks.
-    if (gate && gate->guests.contains("BoundsCheckingPass"))
-      llvm::append_range(chosen.without, llvm::cantFail(parsePasses("untangle,objects,tables")));
+    chosen.checksBounds = gate && gate->guests.contains("BoundsCheckingPass");
     Statistics statistics = optimizeForHost(module, chosen);
     if (gate)
       gate->noteSkipped(module, statistics.skippedFunctions);

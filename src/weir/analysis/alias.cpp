@@ -16,10 +16,21 @@ enum class Aliases::Origin : uint8_t {
   Local,     ///< ...that no parameter is derived from.
 };
 
+/// Without that, points-to sets tell no more than the origins of the pointers do.
+static bool passesPointersThroughMemory(const Graph &graph, const PointerUses &uses) {
+  auto isOwn = [&](Value pointer) { return uses.rootOf(pointer) && !graph.is(uses.rootOf(pointer), Op::Parameter); };
+  return llvm::any_of(graph.all(), [&](Value id) {
+    if (graph.is(id, Op::Load))
+      return graph[id].type->isPointerTy() && !(graph[id].effects & effect::Reads);
+    return graph.is(id, Op::Store) && isOwn(graph.operand(id, 0)) && isOwn(graph.operand(id, 1)) &&
+           !uses[uses.rootOf(graph.operand(id, 1))].isCaptured();
+  });
+}
+
 Aliases Aliases::of(const Graph &graph, Analyses &analyses) {
   Aliases aliases(graph, analyses);
   aliases.uses = &graph.analysis<PointerUses>();
-  if (analyses.isThorough)
+  if (analyses.isThorough || passesPointersThroughMemory(graph, *aliases.uses))
     aliases.pointsTo.emplace(graph, analyses.tags);
   return aliases;
 }

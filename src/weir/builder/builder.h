@@ -87,12 +87,26 @@ public:
   /// Goes on at a label, if anything jumps there. `passed` gets a value for each argument of those jumps.
   bool enter(Label label, SmallVectorImpl<Value> &passed);
   /// The same for a label that will also be jumped to from code that follows it, until `closeLoop`.
-  bool enterLoop(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed);
+  bool enterLoop(Label label, const LoopShape &shape, MemoryModel::InLoop writes, SmallVectorImpl<Value> &passed);
   /// The same for one of several labels that may all jump to each other, and that `above` dominates.
   void enterIrreducible(Label label, BlockId above, SmallVectorImpl<Value> &passed);
   void closeLoop(Label label);
+  /// Whether a loop has left alone what was loaded on the assumption that it would.
+  bool keptMemoryAsAssumed(Label label) { return memory.holdsRound(BlockId(label), labels[BlockId(label)].memory); }
   /// Drops all that was built since a loop was entered. The label returned has the loop's one way in.
   Label abandonLoop(Label label);
+
+  /// Calls `visit` with each node of the draft that was not dropped with a loop.
+  void forEachKeptNode(llvm::function_ref<void(Value)> visit) const;
+
+  /// Sealing finds the values of a variable. Those of an eager one are passed along with each jump, so that the rules
+  /// see them. Eager variables must be added first, before any label.
+  Variable addVariable(Value initial, ArrayRef<Draft::Description> descriptions, bool isEager);
+  Value read(Variable variable) { return isEager(variable) ? eager[uint32_t(variable)] : draft.read(variable); }
+  void assign(Variable variable, Value value);
+  bool isEager(Variable variable) const { return uint32_t(variable) < eager.size(); }
+  /// By variable.
+  ArrayRef<Value> eagerValues() const { return eager; }
 
   /// Whether the node being added is all that will use a value. That is a forecast, to judge what a rule gains.
   bool hasOneUse(Value value) const { return value.isNode() && draft[value].uses == 1; }
@@ -148,7 +162,7 @@ private:
   Value merge(ArrayRef<Value> column);
   Value addPort(ArrayRef<Value> column);
   Value mergeAddresses(ArrayRef<Value> column);
-  void addLoopPorts(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed);
+  void addLoopPorts(Label label, const LoopShape &shape, MemoryModel::InLoop writes, SmallVectorImpl<Value> &passed);
 
   Mode mode;
   uint32_t recordCount = 0;
@@ -159,7 +173,12 @@ private:
   Tree dominators;
   SmallVector<LabelInfo, 8> labels{1};
   SmallVector<Value, 32> arguments;
-  SmallVector<std::pair<EdgeId, EdgeId>, 0> abandoned; ///< The first and last edge of each dropped loop.
+  SmallVector<Value, 0> eager;
+  struct DroppedLoop {
+    EdgeId firstEdge, lastEdge;
+    NodeRange nodes;
+  };
+  SmallVector<DroppedLoop, 0> abandoned;
   NodeMap<BlockId> blockOf;
   llvm::DenseMap<Value, std::array<Value, 3>> choices;
 };

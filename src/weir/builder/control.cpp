@@ -29,6 +29,21 @@ void Builder::arrive(EdgeId edge, ArrayRef<Value> passed) {
   info.memory.push_back(memory.current);
   info.arity = passed.size();
   arguments.append(passed.begin(), passed.end());
+  arguments.append(eager);
+}
+
+Variable Builder::addVariable(Value initial, ArrayRef<Draft::Description> descriptions, bool isEager) {
+  if (isEager)
+    eager.push_back(initial);
+  return draft.addVariable(initial, descriptions);
+}
+
+void Builder::assign(Variable variable, Value value) {
+  if (isEager(variable))
+    eager[uint32_t(variable)] = value;
+  uint32_t before = draft.size();
+  draft.assign(variable, value);
+  recordCount += draft.size() - before - 1;
 }
 
 void Builder::jump(Label target, ArrayRef<Value> passed) { arrive(draft.jump(BlockId(target), location), passed); }
@@ -263,13 +278,21 @@ bool Builder::enter(Label label, SmallVectorImpl<Value> &passed) {
     gather(labels[BlockId(label)], position, column);
     passed.push_back(merge(column));
   }
+  for (uint32_t variable = 0; variable < eager.size(); ++variable) {
+    gather(labels[BlockId(label)], labels[BlockId(label)].arity + variable, column);
+    if (llvm::all_equal(column))
+      eager[variable] = column[0];
+    else
+      assign(Variable(variable), merge(column));
+  }
   return true;
 }
 
-bool Builder::enterLoop(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed) {
+bool Builder::enterLoop(Label label, const LoopShape &shape, MemoryModel::InLoop writes,
+                        SmallVectorImpl<Value> &passed) {
   if (!open(label))
     return false;
-  addLoopPorts(label, shape, writesMemory, passed);
+  addLoopPorts(label, shape, writes, passed);
   return true;
 }
 
@@ -277,25 +300,27 @@ void Builder::enterIrreducible(Label label, BlockId above, SmallVectorImpl<Value
   dominators.add(BlockId(label), above);
   draft.open(BlockId(label));
   labels[BlockId(label)].isEntered = true;
-  addLoopPorts(label, {}, /*writesMemory=*/true, passed);
+  addLoopPorts(label, {}, MemoryModel::InLoop::Written, passed);
 }
 
-void Builder::addLoopPorts(Label label, const LoopShape &shape, bool writesMemory, SmallVectorImpl<Value> &passed) {
+void Builder::addLoopPorts(Label label, const LoopShape &shape, MemoryModel::InLoop writes,
+                           SmallVectorImpl<Value> &passed) {
   LabelInfo &info = labels[BlockId(label)];
   info.isLoop = true;
   draft.blocks[BlockId(label)].loop = shape;
-  if (writesMemory)
-    memory.openLoop(BlockId(label));
+  memory.openLoop(BlockId(label), writes);
   for (Value input : ArrayRef(arguments).slice(info.arrivals[0].firstArgument, info.arity))
     passed.push_back(draft.addPort(BlockId(label), draft.typeOf(input)));
+  for (Value &value : eager)
+    value = draft.addPort(BlockId(label), draft.typeOf(value));
 }
 
 Label Builder::abandonLoop(Label label) {
   // The blocks stay in the draft, where nothing reaches them any more.
   Arrival entry = labels[BlockId(label)].arrivals[0];
   for (EdgeId edge = draft.edges.size() - 1; edge > entry.edge; --edge) {
-    if (!abandoned.empty() && abandoned.back().second == edge) {
-      edge = abandoned.pop_back_val().first;
+    if (!abandoned.empty() && abandoned.back().lastEdge == edge) {
+      edge = abandoned.pop_back_val().firstEdge;
       continue;
     }
     BlockId to = draft.edges[edge].to;
@@ -305,13 +330,22 @@ Label Builder::abandonLoop(Label label) {
     labels[to].memory.pop_back();
     --draft.blocks[to].columns;
   }
-  if (entry.edge + 1 < draft.edges.size())
-    abandoned.emplace_back(entry.edge + 1, draft.edges.size() - 1);
+  abandoned.push_back(
+      {entry.edge + 1, EdgeId(draft.edges.size() - 1), {draft.blocks[BlockId(label)].body.first, draft.all().last}});
   Label fresh = addLabel();
   labels[BlockId(fresh)] = std::exchange(labels[BlockId(label)], {});
   draft.edges[entry.edge].to = BlockId(fresh);
   draft.blocks[BlockId(fresh)].columns = 1;
   return fresh;
+}
+
+void Builder::forEachKeptNode(llvm::function_ref<void(Value)> visit) const {
+  Value next = draft.all().first;
+  for (const DroppedLoop &loop : abandoned) {
+    llvm::for_each(NodeRange{next, loop.nodes.first}, visit);
+    next = loop.nodes.last;
+  }
+  llvm::for_each(NodeRange{next, draft.all().last}, visit);
 }
 
 void Builder::closeLoop(Label label) {

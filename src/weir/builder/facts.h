@@ -28,6 +28,13 @@ public:
     uint32_t earlier;
   };
 
+  /// That a loop's port moves in step with another: it is `first + factor * (leader - leaderFirst)`, and may wrap.
+  /// A narrower leader is signed.
+  struct Tie {
+    Value first, leader, leaderFirst;
+    int64_t factor;
+  };
+
   explicit Facts(Builder &builder) : builder(builder) {}
 
   /// The open block is reached only through this arm of the node that ended its predecessor.
@@ -40,6 +47,11 @@ public:
   /// Notes all values that a port can have. For a new port of a merge, works them out.
   void describe(Value port, const ValueSet &values) { portValues.insert_or_assign(port, values); }
   void describeMerge(Value port);
+  void tie(Value port, const Tie &tie) { ties.insert_or_assign(port, tie); }
+  const Tie *tieOf(Value port) const {
+    auto found = ties.find(port);
+    return found == ties.end() ? nullptr : &found->second;
+  }
 
   /// The constant that a value is known to be here, or else the value.
   Value refine(Value value) const {
@@ -115,6 +127,7 @@ private:
   /// not.
   llvm::SmallDenseMap<Value, BlockId, 4> selectors, compared;
   llvm::DenseMap<Value, ValueSet> portValues;
+  llvm::DenseMap<Value, Tie> ties;
 };
 
 } // namespace weir

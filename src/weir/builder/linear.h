@@ -12,38 +12,44 @@ public:
 
   std::optional<bool> decide(Predicate predicate, Value a, Value b);
   bool proves(Predicate predicate, Value a, Value b);
+  /// Whether a value is what a tie says.
+  bool proves(Value value, const Facts::Tie &tie);
+  /// Whether a sum or difference stays within its type.
+  bool provesNoOverflow(Op op, bool isSigned, Value a, Value b);
 
 private:
   __extension__ using Number = __int128;
+  /// How a value's bits are read as a number. Pointers count as their addresses.
+  enum class Reading : uint8_t { Wrapping, Unsigned, Signed };
+  using Term = std::pair<Value, Reading>;
   struct Sum {
-    SmallVector<std::pair<Value, Number>, 4> terms; ///< Ordered by value.
+    SmallVector<std::pair<Term, Number>, 4> terms; ///< In order.
     Number constant = 0;
 
-    void add(Value value, Number factor);
+    void add(Term term, Number factor);
     void add(const Sum &other, Number factor);
-    Number factorOf(Value value) const;
+    bool mentions(Value value) const;
+    bool hasSmallFactors() const;
   };
-  /// In which arithmetic a value is read.
-  enum class Reading : uint8_t { Wrapping, Unsigned, Signed };
 
-  /// In wrapping arithmetic. Pointers count as their addresses.
-  bool provesEqual(Value a, Value b);
-  Sum sumOf(Value value, unsigned depth = 0);
-  std::optional<Sum> expand(Value value, unsigned depth);
-  Number numberOf(const APInt &value) const {
-    return reading == Reading::Unsigned ? Number(value.getZExtValue()) : value.getSExtValue();
-  }
-  bool holds(const Sum &goal, unsigned depth);
+  unsigned widthOf(Value value) const;
+  llvm::ConstantRange rangeOf(Value value, unsigned depth);
+  Sum sumOf(Value value, Reading reading, unsigned depth);
+  Sum sumOf(const Facts::Tie &tie, Value value, Reading reading, unsigned depth);
+  std::optional<Sum> expand(Value value, Reading reading, unsigned depth);
+  std::optional<Sum> expandAddress(Value gep, Reading reading, unsigned depth);
+  bool fits(const Sum &sum, Reading reading, unsigned bits, unsigned depth);
+
+  bool isZero(const Sum &goal, unsigned bits);
+  bool isNonNegative(const Sum &goal, unsigned depth);
   bool holdsByRanges(const Sum &goal);
   bool holdsByFacts(const Sum &goal, unsigned depth);
-  bool holdsByCases(const Sum &goal, unsigned depth);
-  bool start(Reading wanted, Value sample);
+  bool holdsByCases(const Sum &goal, unsigned depth, llvm::function_ref<bool(const Sum &)> holds);
+  bool start(Value sample);
 
   Builder &builder;
   const Draft &draft;
   Facts &facts;
-  Reading reading = Reading::Wrapping;
-  unsigned width = 0;
   int fuel = 0;
 };
 

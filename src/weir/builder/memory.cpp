@@ -17,14 +17,34 @@ void MemoryModel::merge(ArrayRef<Version> versions) {
   history.push_back({{}, SmallVector<Version, 2>(versions)});
 }
 
-void MemoryModel::openLoop(BlockId header) {
-  openLoops[header] = current = history.size();
-  history.emplace_back();
+void MemoryModel::openLoop(BlockId header, InLoop writes) {
+  if (writes == InLoop::Untouched)
+    return;
+  Step &start = history.emplace_back();
+  start.isAssumed = writes == InLoop::Assumed;
+  if (start.isAssumed)
+    start.before.push_back(current);
+  openLoops[header] = current = history.size() - 1;
+}
+
+bool MemoryModel::holdsRound(BlockId header, ArrayRef<Version> versions) {
+  Version start = openLoops.lookup(header);
+  SmallVector<Assumption, 0> own;
+  for (; !assumptions.empty() && assumptions.back().start >= start; assumptions.pop_back())
+    if (assumptions.back().start == start)
+      own.push_back(assumptions.back());
+  return llvm::all_of(own, [&](const Assumption &each) {
+    return llvm::all_of(versions.drop_front(), [&](Version repeated) {
+      return stillHolds(repeated, start, each.value, each.load, each.access);
+    });
+  });
 }
 
 void MemoryModel::closeLoop(BlockId header, ArrayRef<Version> versions) {
-  if (auto loop = openLoops.find(header); loop != openLoops.end())
+  if (auto loop = openLoops.find(header); loop != openLoops.end()) {
     history[loop->second].before.assign(versions);
+    history[loop->second].isAssumed = false;
+  }
 }
 
 void MemoryModel::record(Value id) {
@@ -41,8 +61,8 @@ void MemoryModel::record(Value id) {
   head = contents.size() - 1;
 }
 
-/// Every path back from here leads to the content's version, since the access that saw it is certain to have run.
-bool MemoryModel::stillHolds(const Content &content, Value value, const Node &node, Access access) {
+/// Every path back from the later version must lead to the earlier one.
+bool MemoryModel::stillHolds(Version now, Version then, Value value, const Node &node, Access access) {
   const Draft &draft = builder.draft;
   auto restores = [&](Value writer) { return restoresValue(draft, writer, value, access.bytes, node.align()); };
   auto changes = [&](Value writer) {
@@ -52,19 +72,27 @@ bool MemoryModel::stillHolds(const Content &content, Value value, const Node &no
            builder.aliases.mayWrite(writer, access);
   };
   access.crossesIterations = !openLoops.empty();
-  SmallVector<Version, 16> work{current};
+  SmallVector<Version, 16> work{now};
+  SmallVector<Version, 2> assumed;
   ++visits;
   for (unsigned walked = 0; !work.empty();) {
     Version at = work.pop_back_val();
     Step &step = history[at];
-    if (at == content.version || std::exchange(step.visit, visits) == visits)
+    if (at == then || std::exchange(step.visit, visits) == visits)
       continue;
     walked += step.before.size();
-    if (walked > maxWalk || step.before.empty() || (step.writer && changes(step.writer)))
+    if (walked > maxWalk || step.before.empty() || (step.writer && changes(step.writer)) ||
+        (step.isAssumed && node.op != Op::Load))
       return false;
+    if (step.isAssumed)
+      assumed.push_back(at);
     for (Version earlier : step.before)
       work.push_back(earlier);
   }
+  // They stay in the order of their loops, so that the innermost's are the last.
+  for (Version start : assumed)
+    assumptions.insert(llvm::partition_point(assumptions, [&](const Assumption &each) { return each.start <= start; }),
+                       {start, value, node, access});
   return true;
 }
 
@@ -87,11 +115,11 @@ Folded MemoryModel::find(const Node &node, ArrayRef<Value> operands) {
       auto agreesIn = [&](unsigned kind) { return draft[content.access].metadata(kind) == node.metadata(kind); };
       bool repeats =
           value == operands[0] && agreesIn(llvm::LLVMContext::MD_tbaa) && agreesIn(llvm::LLVMContext::MD_captures);
-      return repeats && stillHolds(content, value, node, access) ? Folded(Value()) : std::nullopt;
+      return repeats && stillHolds(current, content.version, value, node, access) ? Folded(Value()) : std::nullopt;
     }
     if (type != node.type && (wasLoaded || !llvm::CastInst::isBitCastable(type, node.type)))
       continue;
-    if ((node.effects & effect::Reads) && !stillHolds(content, value, node, access))
+    if ((node.effects & effect::Reads) && !stillHolds(current, content.version, value, node, access))
       break;
     if (wasLoaded)
       intersectClaims(draft.context(), draft.edit(value), node);

@@ -25,8 +25,15 @@ public:
   void record(Value id);
 
   void merge(ArrayRef<Version> versions);
-  /// Until the loop is closed, its later iterations may have written anything.
-  void openLoop(BlockId header);
+  /// What becomes of memory in a loop that is not yet built.
+  enum class InLoop : uint8_t {
+    Untouched,
+    Written, ///< Its later iterations may have written anything.
+    Assumed, ///< What was known before it is taken to stay, which `holdsRound` must then confirm.
+  };
+  static InLoop in(const Node &theta) { return theta.effects & effect::Writes ? InLoop::Written : InLoop::Untouched; }
+  void openLoop(BlockId header, InLoop writes);
+  bool holdsRound(BlockId header, ArrayRef<Version> versions);
   void closeLoop(BlockId header, ArrayRef<Version> versions);
 
   Version current = 0;
@@ -36,6 +43,14 @@ private:
     Value writer = {};                   ///< Empty where paths meet.
     SmallVector<Version, 2> before = {}; ///< Empty for the start and for an open loop.
     uint32_t visit = 0;
+    bool isAssumed = false;
+  };
+  /// That a load would find the same value in each iteration of the loop that starts with a version.
+  struct Assumption {
+    Version start;
+    Value value;
+    Node load;
+    Access access;
   };
   struct Content {
     Value access;
@@ -48,8 +63,8 @@ private:
   static Key keyOf(const LinearAddress &at) {
     return {at.base, at.index, at.offset, !at.index ? 0 : at.extension == Op::SExt ? at.scale : -at.scale};
   }
-  /// Whether `value` is still what the load or store `node` would find.
-  bool stillHolds(const Content &content, Value value, const Node &node, Access access);
+  /// Whether the load or store `node` would find `value` in one version, as it would have in an earlier one.
+  bool stillHolds(Version now, Version then, Value value, const Node &node, Access access);
 
   Builder &builder;
   SmallVector<Step, 16> history{1};
@@ -57,6 +72,7 @@ private:
   SmallVector<Content, 16> contents;
   llvm::SmallDenseMap<Key, uint32_t, 16> latest;
   llvm::SmallDenseMap<BlockId, Version, 4> openLoops;
+  SmallVector<Assumption, 0> assumptions;
 };
 
 } // namespace weir

@@ -9,8 +9,12 @@ Rewriter::Rewriter(const Graph &source, Builder &builder)
     : source(source), builder(builder), values(source.size()), labels(source.size(), noIndex) {}
 
 Graph Rewriter::rewrite() {
-  copy(SmallVector<Value, 8>(llvm::map_range(llvm::seq<unsigned>(source.function().arg_size()), Draft::parameter)));
+  copyAll();
   return builder.finish();
+}
+
+void Rewriter::copyAll() {
+  copy(SmallVector<Value, 8>(llvm::map_range(llvm::seq<unsigned>(source.function().arg_size()), Draft::parameter)));
 }
 
 void Rewriter::copy(ArrayRef<Value> arguments) {
@@ -162,7 +166,7 @@ void Rewriter::enterTheta(Value theta, ArrayRef<Value> inputs) {
   builder.jump(labelOf(theta), inputs);
   Node node = adapt(theta);
   SmallVector<Value, 8> passed;
-  builder.enterLoop(labelOf(theta), node.loop(), (node.effects & effect::Writes) != 0, passed);
+  builder.enterLoop(labelOf(theta), node.loop(), MemoryModel::in(node), passed);
   for (auto [port, value] : llvm::zip(source.outputs(theta), passed))
     define(port, value);
 }

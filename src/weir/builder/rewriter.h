@@ -14,6 +14,8 @@ public:
 
   /// Copies the whole source as the builder's function, and seals it.
   Graph rewrite();
+  /// The same without sealing.
+  void copyAll();
   /// Copies the whole source at the builder's position, with these values for its parameters.
   void copy(ArrayRef<Value> arguments);
 

@@ -183,6 +183,7 @@ public:
   uint32_t labels() const { return labelCount; }
   /// The second return of `setjmp` is an edge that no graph has, so no pass that moves nodes runs on such a function.
   bool callsReturnsTwice() const { return hasSecondReturn; }
+  uint32_t indirectCalls() const { return indirectCallCount; }
   bool hasLoops() const { return thetaCount != 0; }
 
   /// An analysis of this graph. It is worked out when first asked for, and kept for as long as the graph.
@@ -216,7 +217,7 @@ private:
 
   mutable std::vector<StateEdges> edges;
   std::vector<Links> links;
-  uint32_t thetaCount = 0, recordCount = 0, labelCount = 0;
+  uint32_t thetaCount = 0, recordCount = 0, labelCount = 0, indirectCallCount = 0;
   bool claimsTextbook = false, hasSecondReturn = false;
   mutable AnalysisCache cache;
 };

@@ -109,6 +109,8 @@ private:
       linksOf(runLabel).run = id;
     if (has(node.op, trait::Calls) && (node.effects & effect::Frame) && CallView(graph, id).returnsTwice())
       graph.hasSecondReturn = true;
+    if (has(node.op, trait::Calls) && graph.operands(id).back().isNode())
+      ++graph.indirectCallCount;
     if (has(node.op, trait::Gamma))
       open.push_back({.node = id, .effects = node.effects});
     else if (node.op == Op::Exit)

@@ -2,6 +2,7 @@
 // bottom-up, only what shrinks a function or decides inlining; then the rest, on the functions that remain.
 #include "weir/pipeline/levels.h"
 
+#include "weir/analysis/checks.h"
 #include "weir/transform/inline/policy.h"
 
 namespace weir {
@@ -37,10 +38,11 @@ public:
   }
 
   void finish() {
-    run({carry, seo});
+    run({carry});
+    runAndInline({seo});
     if (isHuge())
       return;
-    if (isThorough && run({stateMachines}))
+    if (run({stateMachines}))
       run({simplify, seo});
     run({merge, count});
     if (run({rotate}) && runner.run(widen, lambda) == Progress::None)
@@ -50,9 +52,9 @@ public:
       run({simplify, hoist});
     if (run({idioms}))
       run({count});
-    if (run({forward, tables, carry}))
-      run({isThorough ? seo : simplify});
-    if (run({objects, deadStores, untangle, promote}))
+    if (runAndInline({forward, tables, carry}))
+      runAndInline({isThorough || !lambda.graph->analysis<Checks>().isEmpty() ? seo : simplify});
+    if (run({objects, deadStores, promote}))
       run({simplify});
     run({motion, reductions, siblingCalls, orderStores, temper});
   }
@@ -61,6 +63,17 @@ private:
   bool hasTurn(unsigned round) const { return !exceeds(*lambda.graph, round + 1, maxRounds, "rounds of inlining"); }
   bool isHuge() const {
     return exceeds(*lambda.graph, lambda.graph->codeSize(), maxFinishedNodes, "nodes in a function");
+  }
+
+  /// Goes on to inline if the passes find out whom a call calls.
+  bool runAndInline(std::initializer_list<Pass::OnLambda> passes) {
+    uint32_t before = lambda.graph->indirectCalls();
+    bool isOpen = run(passes);
+    if (lambda.graph->indirectCalls() < before) {
+      runner.workspace.program.updateReferences(lambda);
+      shrink();
+    }
+    return isOpen;
   }
 
   /// Returns whether a pass left something for another sweep.
@@ -141,6 +154,13 @@ void runLevel(Runner &runner) {
   runner.run(initializers);
   runner.run(prune);
   bool favoursSize = runner.workspace.level >= Level::Os;
+  // Inlining has shown more of what is passed.
+  SmallVector<uint32_t, 0> revisions(
+      llvm::map_range(program.symbols, [](const Symbol &each) { return each.revision; }));
+  runner.run(arguments);
+  for (auto [lambda, before] : llvm::zip(program.symbols, revisions))
+    if (lambda.revision != before)
+      shrinkGroup(runner, {{&lambda}, /*isRecursive=*/true});
   size_t firstCopy = program.symbols.size();
   runner.run(specialize);
   for (size_t i = firstCopy; i < program.symbols.size(); ++i)

@@ -52,6 +52,8 @@ struct Options {
   /// Reports each pass to LLVM's time profiler.
   bool tracesPasses = false;
   bool countsExits = false;
+  /// Bounds checks will be added, so no faulty access may be hidden.
+  bool checksBounds = false;
   /// Names of passes, or `lift`, after which the graphs are printed.
   std::vector<std::string> printAfter = {};
   /// Where printed graphs and times go.

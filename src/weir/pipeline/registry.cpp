@@ -13,8 +13,9 @@ static std::vector<Pass> &registry() {
       Pass{"inline", "simplify, and inline the calls that the cost model picks", inlineCalls, keepsOrder},
       Pass{"always-inline", "inline only always_inline callees, also into optnone functions", alwaysInline, keepsOrder},
       Pass{"promote", "split slots and turn their pieces into values", promote, keepsOrder},
-      Pass{"untangle", "resolve accesses that may reach one of a few slots or elements", untangle, keepsOrder},
-      Pass{"seo", "find constants, congruences, ranges and relations in one optimistic fixed point", seo, keepsOrder},
+
+      Pass{"seo", "promote slots, and find constants, congruences and ranges, in one optimistic fixed point", seo,
+           keepsOrder},
       Pass{"rotate", "move each loop's first test to its end", rotate, keepsOrder},
       Pass{"count", "replace a loop that only counts by its last values", count, keepsOrder},
       Pass{"unroll", "replace a loop with a few known iterations by copies of its body", unroll, keepsOrder},

@@ -49,7 +49,9 @@ private:
 };
 
 Runner::Runner(Program &program, const Options &options)
-    : workspace(program, options.level, options.seed), recorder(program.context, options), options(options) {}
+    : workspace(program, options.level, options.seed), recorder(program.context, options), options(options) {
+  workspace.checksBounds = options.checksBounds;
+}
 
 llvm::Timer *Runner::timer(llvm::StringRef name) {
   return options.timesPasses ? &timers.try_emplace(name, name, name, timerGroup).first->second : nullptr;

@@ -20,12 +20,16 @@ struct Workspace {
 
   bool favoursSize(const llvm::Function &function) const { return function.hasOptSize() || level >= Level::Os; }
 
+  /// Whether a sanitizer will check a function's accesses, so that no faulty one may be hidden.
+  bool isChecked(const llvm::Function &function) const;
+
   /// Worked out when first asked for.
   const Recursion &recursion();
 
   Program &program;
   Level level;
   uint64_t seed;
+  bool checksBounds = false; ///< The one sanitizer that leaves no attribute on a function.
   Analyses analyses;
   std::unique_ptr<InlinePolicy> inlining;
 
@@ -55,7 +59,7 @@ Progress simplify(Workspace &workspace, Symbol &lambda);
 Progress inlineCalls(Workspace &workspace, Symbol &lambda);
 Progress alwaysInline(Workspace &workspace, Symbol &lambda);
 Progress promote(Workspace &workspace, Symbol &lambda);
-Progress untangle(Workspace &workspace, Symbol &lambda);
+
 Progress seo(Workspace &workspace, Symbol &lambda);
 Progress rotate(Workspace &workspace, Symbol &lambda);
 Progress count(Workspace &workspace, Symbol &lambda);

@@ -1,3 +1,4 @@
+#include "weir/graph/effects.h"
 #include "weir/transform/inline/policy.h"
 #include "weir/transform/passes.h"
 
@@ -8,6 +9,8 @@ Workspace::Workspace(Program &program, Level level, uint64_t seed)
       inlining(std::make_unique<InlinePolicy>(*this)) {}
 
 Workspace::~Workspace() = default;
+
+bool Workspace::isChecked(const llvm::Function &function) const { return checksBounds || isSanitized(function); }
 
 const Recursion &Workspace::recursion() { return cycles ? *cycles : cycles.emplace(program, analyses.library); }
 

@@ -144,7 +144,7 @@ private:
       pass(label, mapInputs(label));
       builder.jump(labelOf(label));
       SmallVector<Value, 0> none;
-      builder.enterLoop(labelOf(label), source[label].loop(), /*writesMemory=*/true, none);
+      builder.enterLoop(labelOf(label), source[label].loop(), MemoryModel::InLoop::Written, none);
       return receive(label);
     }
     if (label != owner.next() || source.is(owner, Op::Theta))

@@ -13,6 +13,8 @@ namespace {
 
 constexpr size_t maxValuesPerPort = 8, maxStates = 8, maxStatePorts = 3;
 constexpr uint32_t maxLoopSize = 400;
+/// The attempt copies the whole function several times, which is worth it below -O3 only for a small one.
+constexpr uint32_t maxNodesByDefault = 200;
 /// Threading a state machine may grow its loop by this much.
 constexpr uint32_t growthPercent = 50, freeGrowth = 24;
 
@@ -155,7 +157,8 @@ uint32_t totalSize(const Graph &graph) {
 
 Progress passes::stateMachines(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (!graph.hasLoops() || graph.function().hasOptSize())
+  if (!graph.hasLoops() || graph.function().hasOptSize() ||
+      (workspace.level != Level::O3 && graph.codeSize() > maxNodesByDefault))
     return Progress::None;
 
   llvm::DenseMap<Value, Machine> machines;

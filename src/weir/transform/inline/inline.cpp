@@ -31,6 +31,8 @@ protected:
 
 private:
   float frequencyOf(Value site);
+  Value callOneOf(ArrayRef<llvm::Function *> callees, Value site, const Node &call, ArrayRef<Value> operands,
+                  const Builder::Unwind *unwind);
   bool isBeingCopied(const llvm::Function *function) const {
     return &source.function() == function || (outer != nullptr && outer->isBeingCopied(function));
   }
@@ -200,8 +202,39 @@ void Inliner::noteEscape(Value argument) {
     builder.aliases.uncapturedSlots.erase(map(root));
 }
 
+Value Inliner::callOneOf(ArrayRef<llvm::Function *> callees, Value site, const Node &call, ArrayRef<Value> operands,
+                         const Builder::Unwind *unwind) {
+  Node direct = call;
+  direct.attachments = builder.context().filter(call.attachments, [](unsigned kind) {
+    return kind != llvm::LLVMContext::MD_prof && kind != llvm::LLVMContext::MD_callees;
+  });
+  Label done = builder.addLabel();
+  SmallVector<Value, 1> result;
+  for (llvm::Function *callee : callees) {
+    SmallVector<Value, 8> own(operands);
+    own.back() = builder.context().constant(callee);
+    Label is = builder.addLabel(), isNot = builder.addLabel();
+    builder.location = call.location;
+    builder.branch({.op = Op::If, .location = call.location},
+                   callee == callees.back() ? builder.context().boolean(true)
+                                            : builder.compare(llvm::CmpInst::ICMP_EQ, operands.back(), own.back()),
+                   {is, isNot});
+    if (builder.enter(is, result))
+      if (Value value = addCall(site, direct, own, unwind); builder.isReachable())
+        builder.jump(done, call.hasValue() ? ArrayRef(value) : ArrayRef<Value>());
+    if (!builder.enter(isNot, result))
+      break;
+  }
+  builder.enter(done, result);
+  return result.empty() ? Value() : result[0];
+}
+
 Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) {
   Draft &draft = builder.draft;
+  if (operands.back().isNode() && builder.simplifies())
+    if (SmallVector<llvm::Function *, 4> callees = policy.chooseAmongCallees(source, site);
+        !callees.empty() && permit({source, site}, "replaced {0} by a choice among direct calls"))
+      return callOneOf(callees, site, call, operands, unwind);
   auto *function = draft.constant<llvm::Function>(operands.back());
   if (Value result = function && builder.simplifies() ? expandLibraryCall(builder, call, operands) : Value())
     return result;

@@ -1,5 +1,6 @@
 #include "weir/transform/inline/policy.h"
 
+#include "weir/analysis/callees.h"
 #include "weir/analysis/cost.h"
 #include "weir/analysis/dry_run.h"
 #include "weir/graph/permissions.h"
@@ -53,6 +54,7 @@ static Type *exceptionTypeOf(const Graph &graph) {
 InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
   const Graph &graph = *lambda.graph;
   Summary summary;
+  summary.revision = lambda.revision;
   summary.frameBytes = frameBytesOf(graph);
   summary.exceptionType = exceptionTypeOf(graph);
   uint32_t vectors = 0;
@@ -269,6 +271,8 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &c
   auto known = summaries.find(&callee);
   if (known == summaries.end() && !isMandatory)
     return refuse(site, "did not inline {0}: it is in a cycle of calls with '{1}'");
+  if (known != summaries.end() && known->second.revision != callee.revision)
+    known->second = summarize(callee);
   Summary summary = known != summaries.end() ? known->second : summarize(callee);
   if (!summary.isPossible)
     return refuse(site,
@@ -287,6 +291,21 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &c
     remark(targetOf(site), "inlined {0} into '{1}', as always_inline asks");
   return isMandatory || permit(targetOf(site), choice.slowLabels.empty() ? "inlined {0} into '{1}'"
                                                                          : "inlined the fast path of {0} into '{1}'");
+}
+
+SmallVector<llvm::Function *, 4> InlinePolicy::chooseAmongCallees(const Graph &caller, Value site) const {
+  const Node &call = caller[site];
+  if (workspace.favoursSize(caller.function()) || call.isMustTail() || !allows(caller, site, may::Copy) ||
+      CallView(caller, site).hasBundles())
+    return {};
+  SmallVector<llvm::Function *, 4> callees = findCallees(workspace.program, caller, caller.operands(site).back());
+  auto isSmall = [&](const llvm::Function *callee) {
+    auto known = summaries.find(workspace.program.symbolOf(callee));
+    return known != summaries.end() && known->second.isPossible && float(known->second.size) <= baseGrowth &&
+           callee->getFunctionType() == call.call().type && !callee->hasFnAttribute(Attribute::NoInline) &&
+           !callee->isInterposable();
+  };
+  return llvm::all_of(callees, isSmall) ? callees : SmallVector<llvm::Function *, 4>();
 }
 
 InlinePolicy::Choice InlinePolicy::choose(const CallSite &site, bool onlyMandatory) {

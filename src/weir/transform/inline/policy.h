@@ -35,6 +35,9 @@ public:
   /// What to inline at a call. If there is a callee, the caller's attributes now allow for its body.
   Choice choose(const CallSite &site, bool onlyMandatory);
 
+  /// The functions to test an indirect call for, so that each can be inlined. It calls no other.
+  SmallVector<llvm::Function *, 4> chooseAmongCallees(const Graph &caller, Value site) const;
+
   /// Whether a function may take in slots of this size.
   bool suitsStack(const llvm::Function &caller, uint64_t frameBytes) const;
 
@@ -44,7 +47,7 @@ private:
     bool isAdvisable = true;
     bool makesCalls = false;
     bool passesVectors = false; ///< To or from its callees, perhaps in a struct.
-    uint32_t size = 0;
+    uint32_t revision = 0, size = 0;
     uint32_t vectorShare = 0; ///< In percent of its size.
     uint64_t frameBytes = 0;
     Type *exceptionType = nullptr;

@@ -1,5 +1,5 @@
-// Propagates what all calls of a function agree on: constant or equal arguments. For a function that calls itself that
-// is assumed first, and withdrawn if its own calls do not keep it.
+// Propagates what all calls of a function agree on: constant or equal arguments. For functions that call each other
+// that is assumed first, and withdrawn if their own calls do not keep it.
 #include "weir/analysis/known_calls.h"
 #include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
@@ -43,9 +43,12 @@ public:
     return stands != before;
   }
 
-  bool isTrivial() const {
-    return llvm::all_of(llvm::enumerate(stands),
-                        [](auto entry) { return entry.value() == Draft::parameter(entry.index()); });
+  /// Whether it says nothing of any parameter that is used.
+  bool isTrivial(const Graph &graph) const {
+    return llvm::all_of(llvm::zip(graph.outputs(Graph::entry), stands), [&](auto entry) {
+      auto [parameter, value] = entry;
+      return graph[parameter].uses == 0 || value == Draft::parameter(graph[parameter].detail);
+    });
   }
 
   SmallVector<Value, 8> stands;
@@ -71,32 +74,67 @@ private:
   Agreement &agreement;
 };
 
+using Agreed = llvm::DenseMap<const Symbol *, SmallVector<Value, 8>>;
+
+/// What a function's callers pass, given what they were passed. The `ignored` ones are taken to agree.
+Agreement agreementOn(const Symbol &lambda, const KnownCalls &calls, const Agreed &agreed,
+                      llvm::function_ref<bool(const Symbol *)> isIgnored) {
+  Agreement agreement(*lambda.function());
+  for (auto [caller, node] : calls.of(lambda)) {
+    if (isIgnored(caller))
+      continue;
+    SmallVector<Value, 8> arguments(caller->graph->operands(node));
+    if (auto given = agreed.find(caller); given != agreed.end())
+      for (Value &argument : arguments)
+        if (caller->graph->is(argument, Op::Parameter) && given->second[(*caller->graph)[argument].detail].isConstant())
+          argument = given->second[(*caller->graph)[argument].detail];
+    agreement.meet(*caller->graph, arguments);
+  }
+  return agreement;
+}
+
+/// Finds the constants that the functions of a cycle only hand on to each other.
+void agreeInCycle(const Group &group, const KnownCalls &calls, Agreed &agreed) {
+  constexpr unsigned maxRounds = 8;
+  llvm::SmallDenseSet<const Symbol *, 8> unreached;
+  for (const Symbol *lambda : group.members)
+    if (!calls.of(*lambda).empty())
+      unreached.insert(lambda);
+  for (unsigned round = 0; round < maxRounds; ++round) {
+    bool hasChanged = false;
+    for (const Symbol *lambda : llvm::reverse(group.members)) {
+      Agreement agreement =
+          agreementOn(*lambda, calls, agreed, [&](const Symbol *each) { return unreached.contains(each); });
+      if (agreement.stands.empty() && !(lambda->function()->arg_empty() && unreached.contains(lambda)))
+        continue;
+      hasChanged |= unreached.erase(lambda) || agreed[lambda] != agreement.stands;
+      agreed[lambda] = agreement.stands;
+    }
+    if (!hasChanged)
+      return;
+  }
+  for (const Symbol *lambda : group.members)
+    agreed.erase(lambda);
+}
+
 } // namespace
 
 void passes::arguments(Workspace &workspace) {
   Program &program = workspace.program;
   KnownCalls calls(program);
-  llvm::DenseMap<const Symbol *, SmallVector<Value, 8>> agreed;
+  Agreed agreed;
   // Callers first, so that what they were given is passed on. No graph changes until all have been read.
   SmallVector<std::pair<Symbol *, Graph>, 0> rewritten;
   std::vector<Group> order = program.callOrder();
-  for (const Group &group : llvm::reverse(order))
+  for (const Group &group : llvm::reverse(order)) {
+    if (group.members.size() > 1)
+      agreeInCycle(group, calls, agreed);
     for (Symbol *lambda : llvm::reverse(group.members)) {
-      Agreement agreement(*lambda->function());
-      for (auto [caller, node] : calls.of(*lambda)) {
-        if (caller == lambda)
-          continue;
-        SmallVector<Value, 8> arguments(caller->graph->operands(node));
-        if (auto given = agreed.find(caller); given != agreed.end())
-          for (Value &argument : arguments)
-            if (caller->graph->is(argument, Op::Parameter) &&
-                given->second[(*caller->graph)[argument].detail].isConstant())
-              argument = given->second[(*caller->graph)[argument].detail];
-        agreement.meet(*caller->graph, arguments);
-      }
-      if (agreement.isTrivial() || !permit(*lambda->graph, "gave {0} the arguments on which its callers agree"))
+      Agreement agreement = agreementOn(*lambda, calls, agreed, [&](const Symbol *each) { return each == lambda; });
+      if (agreement.isTrivial(*lambda->graph) ||
+          !permit(*lambda->graph, "gave {0} the arguments on which its callers agree"))
         continue;
-      while (!agreement.isTrivial()) {
+      while (!agreement.isTrivial(*lambda->graph)) {
         Builder builder(*lambda->graph, workspace.analyses);
         Substituter substituter(*lambda->graph, builder, agreement);
         substituter.copy(SmallVector<Value, 8>(agreement.stands));
@@ -107,6 +145,7 @@ void passes::arguments(Workspace &workspace) {
         break;
       }
     }
+  }
   for (auto &[lambda, graph] : rewritten) {
     forgetWhichMemory(*lambda->function());
     lambda->setGraph(std::move(graph));

@@ -228,7 +228,7 @@ void merge(Workspace &workspace, Members &members, Symbol &root) {
                                                                       Draft::parameter)));
   for (size_t i = 0; i < work.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows
     SmallVector<Value, 8> arguments;
-    builder.enterLoop(*work[i]->label, {}, /*writesMemory=*/true, arguments);
+    builder.enterLoop(*work[i]->label, {}, MemoryModel::InLoop::Written, arguments);
     Merger(*work[i], builder, members, work, pending).copy(arguments);
   }
   for (const Member *member : work)

@@ -99,7 +99,7 @@ private:
       return Rewriter::visitLabel(label);
     Value theta = source.regionOf(label);
     SmallVector<Value, 0> none;
-    builder.enterLoop(labelOf(label), source[theta].loop(), (source[theta].effects & effect::Writes) != 0, none);
+    builder.enterLoop(labelOf(label), source[theta].loop(), MemoryModel::in(source[theta]), none);
     for (Value node : tests.at(theta).postponed)
       if (builder.isReachable())
         visit(node);

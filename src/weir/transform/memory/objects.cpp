@@ -252,7 +252,7 @@ Progress passes::objects(Workspace &workspace, Symbol &lambda) {
     return type && type->isPointerTy() && type->getPointerAddressSpace() != 0 && allocates(id);
   };
   if (llvm::none_of(graph.all(), allocates) || llvm::any_of(graph.all(), allocatesElsewhere) ||
-      isSanitized(graph.function()) || graph.layout().getAllocaAddrSpace() != 0)
+      workspace.isChecked(graph.function()) || graph.layout().getAllocaAddrSpace() != 0)
     return Progress::None;
   ObjectFates plan(graph, workspace);
   if ((plan.dead | plan.stacked) == 0)

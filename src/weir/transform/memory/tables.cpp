@@ -113,7 +113,8 @@ llvm::GlobalVariable *makeGlobal(const Graph &graph, Value slot, const Table &ta
 
 Progress passes::tables(Workspace &workspace, Symbol &lambda) {
   const Graph &graph = *lambda.graph;
-  if (graph.slots().empty() || isSanitized(graph.function()) || graph.layout().getDefaultGlobalsAddressSpace() != 0)
+  if (graph.slots().empty() || workspace.isChecked(graph.function()) ||
+      graph.layout().getDefaultGlobalsAddressSpace() != 0)
     return Progress::None;
   Collector collector(graph);
   Edit edit(graph);

@@ -1,46 +1,49 @@
-// Which slots can be taken apart, and where.
+// Which objects are taken apart, and where.
 #pragma once
 
-#include "weir/graph/graph.h"
+#include "weir/transform/promote/pieces.h"
+
+#include <llvm/ADT/DenseSet.h>
 
 namespace weir {
 
-/// A run of a slot's bytes that is replaced as one.
-struct Piece {
-  enum class Fate : uint8_t {
-    Value,  ///< A variable of `type`.
-    Memory, ///< A smaller slot: only copies and fills touch it.
-    Unused, ///< Never read, or never written.
-  };
-  uint64_t begin, end;
-  Fate fate;
-  Type *type = nullptr;
-};
-
 class PromotionPlan {
 public:
-  explicit PromotionPlan(const Graph &graph);
+  /// It has no hope for the `refuted` objects.
+  PromotionPlan(const Graph &graph, Reach reach, ArrayRef<Value> refuted = {});
 
-  /// A pointer into a slot: its number, and the offset if that is constant.
-  struct Position {
-    uint32_t slot = noIndex;
-    bool isExact = true;
-    int64_t offset = 0;
-  };
+  /// Where a pointer points, if that is in an object that is taken apart.
+  std::optional<Position> positionOf(Value pointer) const {
+    Position position = uses.positionOf(pointer);
+    return position.object != noIndex && !pieces[position.object].empty() ? std::optional(position) : std::nullopt;
+  }
+  /// The same for an operand, unless it is one that only the optimist can resolve.
+  std::optional<Position> positionAt(Value user, unsigned position) const {
+    return obstacles.contains({user, position}) ? std::nullopt : positionOf(graph.operand(user, position));
+  }
+  /// Reports what became of the objects.
+  void report() const;
 
-  /// For each slot, its pieces in order, which cover it; none if it stays as it is.
+  ObjectUses uses;
+  /// For each object, its pieces; none if it stays as it is.
   SmallVector<SmallVector<Piece, 2>, 8> pieces;
   bool isEmpty = true;
-
-  /// Where a pointer points, if that is in a slot that is taken apart.
-  const Position *positionOf(Value pointer) const {
-    const Position *position = pointer.isNode() && positions[pointer].slot != noIndex ? &positions[pointer] : nullptr;
-    return position && !pieces[position->slot].empty() ? position : nullptr;
-  }
+  /// Whether the pieces are few enough for the builder to know their values as it goes.
+  bool isEager = false;
 
 private:
-  friend class SlotCutter;
-  NodeMap<Position> positions;
+  SmallVector<Piece, 2> takeApart(uint32_t index);
+  bool fitsBudget(uint32_t index);
+  uint32_t exitsInto(Value structure);
+  void dropIncompleteWebs();
+  void explain(const OwnObject &object, const char *text) const;
+
+  const Graph &graph;
+  Reach reach;
+  llvm::DenseSet<Operand> obstacles;
+  uint64_t budget = 0;
+  NodeMap<uint32_t> charged;
+  llvm::DenseMap<Value, uint32_t> exitCounts;
 };
 
 } // namespace weir

@@ -1,42 +1,39 @@
 #include "weir/transform/scalar/optimist.h"
 
+#include "weir/analysis/checks.h"
 #include "weir/analysis/loops.h"
 #include "weir/builder/linear.h"
 #include "weir/graph/call.h"
 
 namespace weir {
 
-using llvm::CmpInst;
 using Effort = Facts::Effort;
 
 /// All attempts together may build this many times the function's size.
-static constexpr uint32_t maxGrowth = 3, maxGrowthThorough = 16, freeNodes = 1024, freeNodesThorough = 4096;
+static constexpr uint32_t maxGrowth = 4, maxGrowthThorough = 16, freeNodes = 1024, freeNodesThorough = 4096;
 /// Each level of loops repeats the attempts within it: a deeper nest would only use up the budget.
 static constexpr size_t maxNesting = 24;
-/// How often a value set may grow before it is widened for good.
-static constexpr unsigned patienceWhenThorough = 5;
-/// Relations are sought only in loops with few ports, and with few values from outside.
-static constexpr size_t maxRelatedPorts = 6, maxBounds = 3, maxLoopNodesRead = 512;
+/// How often a value set that a check depends on may grow before it is widened for good.
+static constexpr unsigned patienceForChecks = 5;
 
-/// Calls `visit` with the comparisons among the nodes.
-template <typename Visit> static void forEachComparison(const Graph &graph, NodeRange nodes, Visit visit) {
-  size_t read = 0;
-  for (Value id : graph.code(nodes)) {
-    if (++read > maxLoopNodesRead)
-      return;
-    if (graph.is(id, Op::ICmp) && graph.typeOf(graph.operand(id, 0))->isIntegerTy())
-      visit(id);
+/// Whether a loop branches on memory at a fixed address, and makes calls only on some of its paths.
+static bool mayNeverWrite(const Graph &graph, Value theta) {
+  constexpr uint32_t maxNodes = 256;
+  const auto &loops = graph.analysis<Loops>();
+  if (!loops[theta].makesCalls || loops[theta].nodes > maxNodes)
+    return false;
+  bool testsMemory = false;
+  for (Value id : graph.region(theta)) {
+    if (has(graph[id].op, trait::Calls) && (graph[id].effects & effect::Writes) && !CallView(graph, id).intrinsic() &&
+        loops.runsEachIteration(id, theta))
+      return false;
+    Value tested = graph.is(id, Op::If) || graph.is(id, Op::Switch) ? graph.operand(id, 0) : Value();
+    while (graph.is(tested, Op::ICmp) || graph.is(tested, Op::And) || graph.is(tested, Op::Trunc))
+      tested = graph.operand(tested, 0);
+    testsMemory |=
+        graph.is(tested, Op::Load) && isInvariant(LinearAddress(graph, graph.operand(tested, 0)).base, theta);
   }
-}
-
-static SmallVector<int64_t, 0> thresholdsIn(const Graph &graph, NodeRange nodes) {
-  SmallVector<int64_t, 0> thresholds;
-  forEachComparison(graph, nodes, [&](Value comparison) {
-    if (const APInt *bound = graph.integer(graph.operand(comparison, 1)); bound && bound->isSignedIntN(63))
-      thresholds.append({bound->getSExtValue() - 1, bound->getSExtValue(), bound->getSExtValue() + 1});
-  });
-  llvm::sort(thresholds);
-  return thresholds;
+  return testsMemory;
 }
 
 /// A counter, or a fresh result in each iteration: an attempt that assumed otherwise would be wasted.
@@ -49,7 +46,7 @@ static bool surelyVaries(const Graph &graph, Value theta, Value port) {
   });
 }
 
-Optimist::Optimist(const Graph &source, Builder &builder) : Simplifier(source, builder) {
+Optimist::Optimist(const Graph &source, Builder &builder, const PromotionPlan *plan) : Promoter(source, builder, plan) {
   builder.facts.effort = builder.analyses.isThorough ? Effort::Relational : Effort::Deep;
   SmallVector<Value, 8> nest;
   for (const Loop &loop : source.analysis<Loops>().all()) {
@@ -72,52 +69,32 @@ Optimist::Assumptions &Optimist::assumptionsOf(Value theta) {
       port.proved = ValueSet(source.analysis<Loops>().rangeOf(id));
     }
   }
-  if (builder.analyses.isThorough) {
-    loop.thresholds = thresholdsIn(source, source.region(theta));
-    proposeRelations(theta, loop);
+  for (Value value : builder.eagerValues()) {
+    Port &port = loop.ports.emplace_back();
+    if (Type *type = builder.draft.typeOf(value); type->isIntegerTy()) {
+      port.growing = Growing{ValueSet::none(type->getIntegerBitWidth())};
+      port.proved = ValueSet::full(type->getIntegerBitWidth());
+    }
   }
+  auto isOfInterest = [&](Value port) {
+    return builder.analyses.isThorough || source.analysis<Checks>().dependOn(port);
+  };
+  for (auto [id, port] : llvm::zip(source.outputs(theta), loop.ports))
+    port.patience = isOfInterest(id) && (builder.analyses.isThorough || port.isInvariant) ? patienceForChecks : 0;
+  if (llvm::any_of(loop.ports, [](const Port &port) { return port.patience != 0; }))
+    loop.thresholds = proposeThresholds(source, theta);
+  loop.relations = proposeRelations(source, theta, isOfInterest);
+  loop.memory = MemoryModel::in(source[theta]);
+  if (loop.memory == MemoryModel::InLoop::Written && mayNeverWrite(source, theta))
+    loop.memory = MemoryModel::InLoop::Assumed;
   return loop;
 }
 
-void Optimist::proposeRelations(Value theta, Assumptions &loop) const {
-  NodeRange ports = source.outputs(theta);
-  SmallVector<std::pair<Value, bool>, 4> bounds; // With whether they are compared as signed.
-  SmallVector<bool, 2> orders;
-  auto collect = [&](Value comparison) {
-    if (CmpInst::isEquality(source[comparison].predicate()) || source.operand(comparison, 1).isConstant())
-      return;
-    bool isSigned = CmpInst::isSigned(source[comparison].predicate());
-    if (!llvm::is_contained(orders, isSigned))
-      orders.push_back(isSigned);
-    for (Value operand : source.operands(comparison))
-      if (operand < theta && source.isInScope(operand, theta) && bounds.size() < maxBounds &&
-          !llvm::is_contained(bounds, std::pair(operand, isSigned)))
-        bounds.emplace_back(operand, isSigned);
-  };
-  forEachComparison(source, {theta, source.region(source.regionOf(theta)).last}, collect);
-  if (ports.size() > maxRelatedPorts)
-    return;
-  for (auto [i, port] : llvm::enumerate(ports)) {
-    auto propose = [&, i = i, port = port](Value other, bool isSigned, std::initializer_list<Predicate> predicates) {
-      if (other != port && other.isNode() && source.typeOf(other) == source[port].type &&
-          source[port].type->isIntegerTy())
-        for (Predicate predicate : predicates)
-          loop.relations.push_back(
-              {uint32_t(i), isSigned ? llvm::ICmpInst::getSignedPredicate(predicate) : predicate, other});
-    };
-    for (auto [bound, isSigned] : bounds)
-      propose(bound, isSigned, {CmpInst::ICMP_ULE, CmpInst::ICMP_ULT});
-    for (bool isSigned : orders) {
-      propose(source.operand(port, 0), isSigned, {CmpInst::ICMP_ULE, CmpInst::ICMP_UGE});
-      for (Value other : ports)
-        propose(other, isSigned, {CmpInst::ICMP_ULE});
-    }
-  }
-}
-
 /// Weakens the assumptions until they hold of what the entry or a repeat passes.
-void Optimist::check(Value theta, Assumptions &loop, ArrayRef<Value> passed, bool isEntry) {
-  unsigned patience = builder.analyses.isThorough ? patienceWhenThorough : 0;
+void Optimist::check(Value theta, Assumptions &loop, SmallVector<Value, 8> passed, bool isEntry) {
+  llvm::append_range(passed, builder.eagerValues());
+  for (auto [port, value] : llvm::zip(loop.ports, passed))
+    port.input = isEntry ? value : port.input;
   auto varies = [&](const Port &port, Value value) {
     return !isEntry && port.isInvariant && value != port.input &&
            builder.facts.refine(value) != builder.facts.refine(port.input);
@@ -146,10 +123,10 @@ void Optimist::check(Value theta, Assumptions &loop, ArrayRef<Value> passed, boo
     }
     if (!port.growing || (wasInvariant && port.isInvariant && !isEntry))
       continue;
-    loop.hasFailed |= port.growing->include(builder.facts.valuesAt(value), loop.thresholds, patience);
+    loop.hasFailed |= port.growing->include(builder.facts.valuesAt(value), loop.thresholds, port.patience);
     // A counter will leave its first value: to start wider saves an attempt.
-    if (isEntry && !port.isInvariant && port.growing->steps == 0 && patience != 0) {
-      port.growing->steps = patience - 1;
+    if (isEntry && !port.isInvariant && port.growing->steps == 0 && port.patience != 0) {
+      port.growing->steps = port.patience - 1;
     } else if (isEntry && !port.isInvariant && port.growing->steps == 0) {
       const llvm::ConstantRange &range = port.growing->values.range;
       unsigned width = range.getBitWidth();
@@ -159,26 +136,38 @@ void Optimist::check(Value theta, Assumptions &loop, ArrayRef<Value> passed, boo
                              2};
     }
   }
-  llvm::erase_if(loop.relations, [&](const Relation &relation) {
-    NodeRange ports = source.outputs(theta);
-    Value other =
-        ports.contains(relation.other) ? passed[relation.other.index() - ports.first.index()] : peek(relation.other);
-    bool fails = !other || !LinearProver(builder).proves(relation.predicate, passed[relation.port], other);
-    loop.hasFailed |= fails;
-    return fails;
+  checkRelations(theta, loop, passed);
+}
+
+void Optimist::checkRelations(Value theta, Assumptions &loop, ArrayRef<Value> passed) {
+  NodeRange ports = source.outputs(theta);
+  size_t before = loop.relations.orders.size() + loop.relations.ties.size();
+  llvm::erase_if(loop.relations.orders, [&](const LoopRelations::Order &order) {
+    Value other = ports.contains(order.other) ? passed[order.other.index() - ports.first.index()] : peek(order.other);
+    return !other || !LinearProver(builder).proves(order.predicate, passed[order.port], other);
   });
+  llvm::erase_if(loop.relations.ties, [&](const LoopRelations::Tie &tie) {
+    return !LinearProver(builder).proves(
+        passed[tie.port], {loop.ports[tie.port].input, passed[tie.leader], loop.ports[tie.leader].input, tie.factor});
+  });
+  loop.hasFailed |= loop.relations.orders.size() + loop.relations.ties.size() != before;
 }
 
 void Optimist::assumeRelations(const Assumptions &loop) {
-  for (const Relation &relation : loop.relations)
-    if (Value value = loop.ports[relation.port].value, other = peek(relation.other); other && value != other)
-      builder.facts.relate(value, relation.predicate, other, /*isAssumed=*/true);
+  for (const LoopRelations::Order &order : loop.relations.orders)
+    if (Value value = loop.ports[order.port].value, other = peek(order.other); other && value != other)
+      builder.facts.relate(value, order.predicate, other, /*isAssumed=*/true);
+  for (const LoopRelations::Tie &tie : loop.relations.ties)
+    if (const Port &port = loop.ports[tie.port], &leader = loop.ports[tie.leader];
+        !port.isInvariant && port.value != leader.value)
+      builder.facts.tie(port.value, {port.input, leader.value, leader.input, tie.factor});
 }
 
 /// Enters the loop, whose label has its one way in, under the current assumptions.
 void Optimist::attempt(Value theta) {
   SmallVector<Value, 8> fresh;
-  builder.enterLoop(labelOf(theta), source[theta].loop(), (source[theta].effects & effect::Writes) != 0, fresh);
+  builder.enterLoop(labelOf(theta), source[theta].loop(),
+                    hasGivenUp ? MemoryModel::in(source[theta]) : assumptionsOf(theta).memory, fresh);
   open.push_back(theta);
   if (hasGivenUp) {
     for (auto [port, value] : llvm::zip(source.outputs(theta), fresh))
@@ -188,15 +177,19 @@ void Optimist::attempt(Value theta) {
   Assumptions &loop = assumptionsOf(theta);
   loop.hasFailed = loop.isMisled = false;
   llvm::SmallDenseMap<uint32_t, Value, 8> leaders;
-  for (auto [id, port, value] : llvm::zip(source.outputs(theta), loop.ports, fresh)) {
+  llvm::append_range(fresh, builder.eagerValues());
+  for (auto [port, value] : llvm::zip(loop.ports, fresh)) {
     port.value = port.isInvariant ? port.input : leaders.try_emplace(port.bundle, value).first->second;
     if (port.value == value && port.growing) {
       ValueSet values = port.growing->values;
       values.meet(*port.proved);
       builder.facts.describe(value, values);
     }
-    define(id, port.value);
   }
+  for (auto [id, port] : llvm::zip(source.outputs(theta), loop.ports))
+    define(id, port.value);
+  for (auto [variable, port] : llvm::enumerate(ArrayRef(loop.ports).take_back(builder.eagerValues().size())))
+    builder.assign(Variable(variable), port.value);
   for (Port &port : loop.ports)
     port.isBesideCounter = leaders.contains(port.bundle);
   assumeRelations(loop);
@@ -205,12 +198,8 @@ void Optimist::attempt(Value theta) {
 void Optimist::visitLabel(Value label) {
   if (source.is(label, Op::Theta) && builder.isReachable()) {
     SmallVector<Value, 8> inputs = mapInputs(label);
-    if (!hasGivenUp) {
-      Assumptions &loop = assumptionsOf(label);
-      for (auto [port, input] : llvm::zip(loop.ports, inputs))
-        port.input = input;
-      check(label, loop, inputs, /*isEntry=*/true);
-    }
+    if (!hasGivenUp)
+      check(label, assumptionsOf(label), inputs, /*isEntry=*/true);
     builder.jump(labelOf(label), inputs);
     return attempt(label);
   }
@@ -218,6 +207,11 @@ void Optimist::visitLabel(Value label) {
     return Simplifier::visitLabel(label);
 
   Value theta = open.pop_back_val();
+  if (!hasGivenUp && assumed[theta].memory == MemoryModel::InLoop::Assumed && !assumed[theta].isMisled &&
+      !builder.keptMemoryAsAssumed(labelOf(theta))) {
+    assumed[theta].memory = MemoryModel::InLoop::Written;
+    assumed[theta].hasFailed = true;
+  }
   if (hasGivenUp || !assumed[theta].hasFailed)
     return Simplifier::visitLabel(label);
   uint32_t budget = builder.analyses.isThorough ? maxGrowthThorough * source.codeSize() + freeNodesThorough
@@ -247,7 +241,9 @@ void Optimist::visit(Value node) {
     SmallVector<Value, 8> passed = mapPayload(node);
     check(source.targetOf(node), assumed[source.targetOf(node)], passed, /*isEntry=*/false);
   }
-  Simplifier::visit(node);
+  bool isCheck = source.is(node, Op::ICmp) && source.analysis<Checks>().contains(node);
+  llvm::SaveAndRestore effort(builder.facts.effort, isCheck ? Effort::Relational : builder.facts.effort);
+  Promoter::visit(node);
 }
 
 } // namespace weir

@@ -9,18 +9,22 @@
 //                   |                               |                              |
 //                unknown                           any                            none
 //
+// The pieces of the slots that are being promoted are ports like the others. Memory is assumed to keep what it held
+// before the loop, if only a test of it leads to a write.
+//
 // Merges need no assumptions: only arms that are reached jump to them. Assumptions only weaken, and an
 // inner loop keeps its own across attempts of an outer one. Past a budget, all loops are built without any.
 #pragma once
 
 #include "weir/analysis/widening.h"
-#include "weir/transform/scalar/simplify.h"
+#include "weir/transform/promote/promoter.h"
+#include "weir/transform/scalar/relations.h"
 
 namespace weir {
 
-class Optimist : public Simplifier {
+class Optimist : public Promoter {
 public:
-  Optimist(const Graph &source, Builder &builder);
+  Optimist(const Graph &source, Builder &builder, const PromotionPlan *plan = nullptr);
 
 protected:
   void visit(Value node) override;
@@ -31,31 +35,27 @@ protected:
 private:
   struct Port {
     bool isInvariant = true, isBesideCounter = false;
-    uint32_t bundle = 0;
+    uint32_t bundle = 0, patience = 0;
     std::optional<Growing> growing = {};
     std::optional<ValueSet> proved = {}; ///< By the analysis of loops, whatever is assumed.
 
     Value input = {}, value = {};
   };
-  /// `port predicate other`, where the other is a value of the source: a port too, or from before the loop.
-  struct Relation {
-    uint32_t port;
-    Predicate predicate;
-    Value other;
-  };
   struct Assumptions {
     SmallVector<Port, 4> ports;
-    SmallVector<Relation, 0> relations;
+    LoopRelations relations;
     SmallVector<int64_t, 0> thresholds;
+    MemoryModel::InLoop memory = MemoryModel::InLoop::Written;
+
     uint32_t bundles = 1;
     bool hasFailed = false, isMisled = false;
   };
 
   Assumptions &assumptionsOf(Value theta);
-  void proposeRelations(Value theta, Assumptions &loop) const;
   void attempt(Value theta);
-  void check(Value theta, Assumptions &loop, ArrayRef<Value> passed, bool isEntry);
-
+  /// What is passed to the source's ports; the eager variables follow.
+  void check(Value theta, Assumptions &loop, SmallVector<Value, 8> passed, bool isEntry);
+  void checkRelations(Value theta, Assumptions &loop, ArrayRef<Value> passed);
   void assumeRelations(const Assumptions &loop);
 
   llvm::DenseMap<Value, Assumptions> assumed;
