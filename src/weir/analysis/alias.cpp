@@ -23,7 +23,8 @@ static bool passesPointersThroughMemory(const Graph &graph, const PointerUses &u
     if (graph.is(id, Op::Load))
       return graph[id].type->isPointerTy() && !(graph[id].effects & effect::Reads);
     return graph.is(id, Op::Store) && isOwn(graph.operand(id, 0)) && isOwn(graph.operand(id, 1)) &&
-           !uses[uses.rootOf(graph.operand(id, 1))].isCaptured();
+           (uses.rootOf(graph.operand(id, 0)) == uses.rootOf(graph.operand(id, 1)) ||
+            !uses[uses.rootOf(graph.operand(id, 1))].isCaptured());
   });
 }
 

@@ -49,9 +49,14 @@ bool Checks::mayBeDecided(Value comparison, ArrayRef<Value> found) const {
 Checks::Checks(const Graph &graph) : graph(graph) {
   SmallVector<Value, maxPorts> found;
   for (Value id : graph.hasLoops() ? graph.all() : NodeRange()) {
+    found.clear();
+    // A remainder by a power of two is a mask.
+    if (graph.is(id, Op::URem)) {
+      collectPorts(graph.operand(id, 1), 0, found);
+      ports.insert_range(found);
+    }
     if (!graph.is(id, Op::ICmp) || graph[id].type->isVectorTy())
       continue;
-    found.clear();
     for (Value operand : graph.operands(id))
       collectPorts(operand, 0, found);
     if (!found.empty() && mayBeDecided(id, found)) {

@@ -258,7 +258,8 @@ bool LinearProver::proves(Predicate predicate, Value a, Value b) {
                                                    : Reading::Unsigned;
   Sum goal = sumOf(a, reading, 0);
   goal.add(sumOf(b, reading, 0), -1);
-  goal.constant -= CmpInst::isStrictPredicate(predicate) ? 1 : 0;
+  if (CmpInst::isStrictPredicate(predicate) && !facts.lookUp(CmpInst::ICMP_NE, a, b).value_or(false))
+    --goal.constant;
   return reading == Reading::Wrapping ? isZero(goal, widthOf(a)) : isNonNegative(goal, 0);
 }
 

@@ -1,4 +1,4 @@
-; RUN: %weir --passes=untangle %s | FileCheck %s --implicit-check-not=store
+; RUN: %weir --passes=seo %s | FileCheck %s --implicit-check-not=store
 ; A store outside a slot's lifetime is undefined, so `untangle` stores only to the slot that was chosen.
 
 ; CHECK: call void @llvm.lifetime.start

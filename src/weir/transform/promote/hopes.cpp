@@ -68,8 +68,9 @@ private:
       return mayBecomeValues(in[0]) || (!graph.is(in[0], Op::Gep) && in[0].isNode() && may(in[0]));
     case Op::Port:
       if (Value label = graph.runOf(value); !graph.is(label, Op::Theta))
-        return in.size() <= ObjectUses::maxPlaces && mayBeDecided(graph.ownerOf(label), depth + 1) &&
-               llvm::any_of(in, may);
+        return in.size() <= ObjectUses::maxPlaces &&
+               (mayBeDecided(graph.ownerOf(label), depth + 1) ? llvm::any_of(in, may)
+                                                              : llvm::all_equal(in) && may(in[0]));
       return graph.analysis<Loops>().strideOf(value, graph.runOf(value)).value_or(0) == 0 && may(in[0]);
     case Op::Select:
       return may(in[0]) && (may(in[1]) || may(in[2]));

@@ -9,7 +9,7 @@ namespace {
 constexpr unsigned maxCopyRounds = 4;
 /// The widest integer that stands for a piece.
 constexpr uint64_t maxIntegerBytes = 16;
-constexpr uint64_t wordBytes = 8, maxBytesInWords = 32;
+constexpr uint64_t wordBytes = 8, maxBytesInWords = 48, maxFields = 16;
 
 /// Sorts the slices and merges equal ones. Types are never compared by address, which would vary between runs.
 void tidy(OwnObject &object) {
@@ -67,6 +67,8 @@ public:
     SmallVector<uint64_t, 16> cuts{0, object.size};
     for (const Slice &slice : object.slices)
       cuts.append({slice.begin, slice.end});
+    if (object.isHoped && object.declared && object.size <= maxFields * wordBytes)
+      addFieldCuts(object.declared, 0, cuts);
     llvm::sort(cuts);
     cuts.erase(llvm::unique(cuts), cuts.end());
     for (const Slice &slice : object.slices)
@@ -83,6 +85,21 @@ public:
   }
 
 private:
+  /// The optimist may yet find accesses to the fields.
+  void addFieldCuts(Type *type, uint64_t offset, SmallVectorImpl<uint64_t> &cuts) const {
+    const llvm::DataLayout &layout = graph.layout();
+    auto *record = dyn_cast<llvm::StructType>(type);
+    if (!type->isAggregateType()) {
+      cuts.append({std::min(offset, object.size), std::min(offset + *graph.storeSize(type), object.size)});
+    } else if (record) {
+      for (auto [i, field] : llvm::enumerate(record->elements()))
+        addFieldCuts(field, offset + layout.getStructLayout(record)->getElementOffset(i), cuts);
+    } else if (Type *element = type->getArrayElementType(); type->getArrayNumElements() <= maxFields) {
+      for (uint64_t i = 0; i < type->getArrayNumElements(); ++i)
+        addFieldCuts(element, offset + i * layout.getTypeAllocSize(element), cuts);
+    }
+  }
+
   bool isCuttable(Type *type) const {
     return !type || (type->isIntegerTy() && graph.layout().typeSizeEqualsStoreSize(type));
   }
@@ -138,7 +155,6 @@ private:
     }
     piece.fate = Piece::Fate::Value;
     piece.type = isTyped ? piece.type : declaredAt(piece.begin, bytes);
-    // The optimist may yet find accesses to a field.
     if (!isTyped && (!isRead || !isWritten) && !(object.isHoped && piece.type))
       piece.fate = Piece::Fate::Unused;
     else if (!isTyped && !piece.type && (bytes > wordBytes || !llvm::isPowerOf2_64(bytes)))

@@ -10,7 +10,7 @@ namespace weir {
 using Effort = Facts::Effort;
 
 /// All attempts together may build this many times the function's size.
-static constexpr uint32_t maxGrowth = 4, maxGrowthThorough = 16, freeNodes = 1024, freeNodesThorough = 4096;
+static constexpr uint32_t maxGrowth = 4, maxGrowthThorough = 16, freeNodes = 2048, freeNodesThorough = 4096;
 /// Each level of loops repeats the attempts within it: a deeper nest would only use up the budget.
 static constexpr size_t maxNesting = 24;
 /// How often a value set that a check depends on may grow before it is widened for good.
@@ -83,7 +83,10 @@ Optimist::Assumptions &Optimist::assumptionsOf(Value theta) {
     port.patience = isOfInterest(id) && (builder.analyses.isThorough || port.isInvariant) ? patienceForChecks : 0;
   if (llvm::any_of(loop.ports, [](const Port &port) { return port.patience != 0; }))
     loop.thresholds = proposeThresholds(source, theta);
-  loop.relations = proposeRelations(source, theta, isOfInterest);
+  bool hasChecks = llvm::any_of(source.outputs(theta), isOfInterest);
+  loop.relations = proposeRelations(source, theta, [&](Value port) {
+    return isOfInterest(port) || (hasChecks && source.analysis<Loops>().strideOf(port, theta) == 1);
+  });
   loop.memory = MemoryModel::in(source[theta]);
   if (loop.memory == MemoryModel::InLoop::Written && mayNeverWrite(source, theta))
     loop.memory = MemoryModel::InLoop::Assumed;
@@ -147,20 +150,23 @@ void Optimist::checkRelations(Value theta, Assumptions &loop, ArrayRef<Value> pa
     return !other || !LinearProver(builder).proves(order.predicate, passed[order.port], other);
   });
   llvm::erase_if(loop.relations.ties, [&](const LoopRelations::Tie &tie) {
-    return !LinearProver(builder).proves(
-        passed[tie.port], {loop.ports[tie.port].input, passed[tie.leader], loop.ports[tie.leader].input, tie.factor});
+    return tie.isAssumed &&
+           !LinearProver(builder).proves(passed[tie.port], {loop.ports[tie.port].input, passed[tie.leader],
+                                                            loop.ports[tie.leader].input, tie.factor});
   });
   loop.hasFailed |= loop.relations.orders.size() + loop.relations.ties.size() != before;
 }
 
-void Optimist::assumeRelations(const Assumptions &loop) {
+void Optimist::assumeRelations(Assumptions &loop) {
   for (const LoopRelations::Order &order : loop.relations.orders)
     if (Value value = loop.ports[order.port].value, other = peek(order.other); other && value != other)
       builder.facts.relate(value, order.predicate, other, /*isAssumed=*/true);
-  for (const LoopRelations::Tie &tie : loop.relations.ties)
-    if (const Port &port = loop.ports[tie.port], &leader = loop.ports[tie.leader];
-        !port.isInvariant && port.value != leader.value)
+  for (LoopRelations::Tie &tie : loop.relations.ties) {
+    const Port &port = loop.ports[tie.port], &leader = loop.ports[tie.leader];
+    tie.isAssumed = !port.isInvariant && !leader.isInvariant && port.value != leader.value;
+    if (tie.isAssumed)
       builder.facts.tie(port.value, {port.input, leader.value, leader.input, tie.factor});
+  }
 }
 
 /// Enters the loop, whose label has its one way in, under the current assumptions.

@@ -56,7 +56,7 @@ private:
   /// What is passed to the source's ports; the eager variables follow.
   void check(Value theta, Assumptions &loop, SmallVector<Value, 8> passed, bool isEntry);
   void checkRelations(Value theta, Assumptions &loop, ArrayRef<Value> passed);
-  void assumeRelations(const Assumptions &loop);
+  void assumeRelations(Assumptions &loop);
 
   llvm::DenseMap<Value, Assumptions> assumed;
   SmallVector<Value, 8> open;

@@ -58,7 +58,10 @@ static void proposeTies(const Graph &graph, NodeRange ports, ArrayRef<uint32_t> 
   auto widthOf = [&](Value port) { return graph.layout().getTypeSizeInBits(graph[port].type); };
   SmallVector<uint32_t, 4> leaders;
   for (uint32_t own : chosen) {
-    int64_t step = llvm::is_contained(leaders, own) ? 0 : guessStep(graph, ports[own]);
+    // A counter from a constant makes a better leader.
+    bool leads =
+        llvm::is_contained(leaders, own) || (isCounter(ports[own]) && graph.integer(graph.operand(ports[own], 0)));
+    int64_t step = leads ? 0 : guessStep(graph, ports[own]);
     for (auto [other, leader] : llvm::enumerate(ports)) {
       bool isCandidate = step != 0 && other != own && graph[leader].type->isIntegerTy() &&
                          isCounter(leader) == isCounter(ports[own]) &&
@@ -87,9 +90,15 @@ LoopRelations proposeRelations(const Graph &graph, Value theta, llvm::function_r
   SmallVector<std::pair<Value, bool>, 4> bounds; // With whether they are compared as signed.
   SmallVector<bool, 2> signs;
   forEachComparison(graph, {theta, graph.region(graph.regionOf(theta)).last}, [&](Value comparison) {
-    if (CmpInst::isEquality(graph[comparison].predicate()) || graph.operand(comparison, 1).isConstant())
+    if (graph.operand(comparison, 1).isConstant())
       return;
-    bool isSigned = CmpInst::isSigned(graph[comparison].predicate());
+    // A loop that stops at its limit counts in the way in which its counter cannot wrap.
+    Value counter = graph.operand(comparison, 1);
+    bool isEquality = CmpInst::isEquality(graph[comparison].predicate());
+    if (isEquality && graph.analysis<Loops>().strideOf(counter, theta).value_or(0) == 0)
+      return;
+    bool isSigned = isEquality ? graph.is(counter, Op::Add) && (graph[counter].flags & flag::NSW) != 0
+                               : CmpInst::isSigned(graph[comparison].predicate());
     if (!llvm::is_contained(signs, isSigned))
       signs.push_back(isSigned);
     for (Value operand : graph.operands(comparison))

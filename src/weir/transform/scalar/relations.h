@@ -16,6 +16,7 @@ struct LoopRelations {
   struct Tie {
     uint32_t port, leader;
     int64_t factor;
+    bool isAssumed = false; ///< It is tried only once both are known to vary.
   };
 
   SmallVector<Order, 0> orders;

@@ -1,4 +1,4 @@
-; RUN: %weir --passes=untangle,promote,simplify %s | FileCheck %s
+; RUN: %weir --passes=seo,simplify %s | FileCheck %s
 
 declare void @keep(ptr)
 
