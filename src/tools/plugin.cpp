@@ -18,6 +18,13 @@
 #include <llvm/Support/WithColor.h>
 
 #include <dlfcn.h>
+#include <llvm/Transforms/AggressiveInstCombine/AggressiveInstCombine.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
+#include <llvm/Transforms/Scalar/LoopDeletion.h>
+#include <llvm/Transforms/Scalar/LoopIdiomRecognize.h>
+#include <llvm/Transforms/Scalar/LoopPassManager.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
 namespace weir {
 namespace {
@@ -79,6 +86,8 @@ public:
                                                "InstCombinePass",
                                                "DeadArgumentEliminationPass",
                                                "GlobalDCEPass"};
+    if (isMatching)
+      return true;
     // Weir follows variables by their declarations. Those that stay in memory are tracked after it.
     if (pass == "AssignmentTrackingPass" && expectsWeir) {
       owesAssignmentTracking = true;
@@ -120,8 +129,16 @@ public:
       return;
     for (const llvm::Function &function : module)
       finished.insert(function.getName());
-    for (const llvm::Function *function : skipped)
+    for (const llvm::Function *function : skipped) {
       finished.erase(function->getName());
+      if (!function->isPresplitCoroutine())
+        continue;
+      // LLVM elides a coroutine's frame once it has inlined the first part into a caller.
+      hasCoroutines = true;
+      for (const llvm::User *user : function->users())
+        if (const auto *call = dyn_cast<llvm::CallBase>(user))
+          finished.erase(call->getFunction()->getName());
+    }
   }
 
   /// What follows the pipeline is the user's own.
@@ -131,6 +148,7 @@ public:
     return pass == "PGOInstrumentationGen" || pass == "PGOInstrumentationUse";
   }
 
+  bool isMatching = false, hasCoroutines = false;
   bool isSimplifying = false, expectsWeir = false, owesAssignmentTracking = false;
   /// The passes that clang and other plugins added to the inliner's walk, such as bounds checking.
   llvm::StringSet<> guests;
@@ -168,6 +186,27 @@ struct SwitchGate : llvm::PassInfoMixin<SwitchGate> {
   To phase;
 };
 
+/// Runs LLVM's narrow matchers where Weir thinks that they may find something.
+void runMatchers(const Statistics &statistics, llvm::FunctionAnalysisManager &analyses) {
+  for (llvm::Function *function : statistics.mayHaveKnownFormulas) {
+    llvm::FunctionPassManager passes;
+    passes.addPass(llvm::InstCombinePass());
+    passes.addPass(llvm::AggressiveInstCombinePass());
+    passes.run(*function, analyses);
+  }
+  for (llvm::Function *function : statistics.mayHaveKnownLoops) {
+    llvm::LoopPassManager onLoops;
+    onLoops.addPass(llvm::LoopIdiomRecognizePass());
+    onLoops.addPass(llvm::IndVarSimplifyPass());
+    onLoops.addPass(llvm::LoopDeletionPass());
+    llvm::FunctionPassManager passes;
+    passes.addPass(llvm::InstCombinePass());
+    passes.addPass(llvm::createFunctionToLoopPassAdaptor(std::move(onLoops)));
+    passes.addPass(llvm::SimplifyCFGPass());
+    passes.run(*function, analyses);
+  }
+}
+
 struct WeirPass : llvm::PassInfoMixin<WeirPass> {
   explicit WeirPass(Options options, std::shared_ptr<Gate> gate = nullptr)
       : options(std::move(options)), gate(std::move(gate)) {}
@@ -177,9 +216,13 @@ struct WeirPass : llvm::PassInfoMixin<WeirPass> {
     analyses.invalidate(module, llvm::PreservedAnalyses::none());
     Options chosen = options;
     chosen.checksBounds = gate && gate->guests.contains("BoundsCheckingPass");
+    chosen.hasMatchers = gate != nullptr;
     Statistics statistics = optimizeForHost(module, chosen);
-    if (gate)
+    if (gate) {
       gate->noteSkipped(module, statistics.skippedFunctions);
+      llvm::SaveAndRestore matching(gate->isMatching, true);
+      runMatchers(statistics, analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager());
+    }
     if (gate && std::exchange(gate->owesAssignmentTracking, false))
       llvm::AssignmentTrackingPass().run(module, analyses);
     return llvm::PreservedAnalyses::none();
@@ -188,6 +231,19 @@ struct WeirPass : llvm::PassInfoMixin<WeirPass> {
 
   Options options;
   std::shared_ptr<Gate> gate;
+};
+
+/// Has Weir run once more if LLVM has split coroutines, whose parts it can now lift.
+struct WeirAfterCoroutines : llvm::PassInfoMixin<WeirAfterCoroutines> {
+  explicit WeirAfterCoroutines(WeirPass weir) : weir(std::move(weir)) {}
+
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) const {
+    bool isDue = std::exchange(weir.gate->hasCoroutines, false) &&
+                 llvm::none_of(module, [](const llvm::Function &each) { return each.isPresplitCoroutine(); });
+    return isDue ? weir.run(module, analyses) : llvm::PreservedAnalyses::all();
+  }
+
+  WeirPass weir;
 };
 
 /// Has Weir run later, in the very place of LLVM's inliner.
@@ -270,6 +326,12 @@ public:
     passes.addPass(PostponeWeir(weirAt(level), /*endsSimplifying=*/true));
   }
 
+  void atLatePasses(ModulePassManager &passes, OptimizationLevel level) const {
+    passes.addPass(SwitchGate(gate, SwitchGate::To::LatePasses));
+    if (level != OptimizationLevel::O0)
+      passes.addPass(WeirAfterCoroutines(weirAt(level)));
+  }
+
   std::shared_ptr<Gate> gate = std::make_shared<Gate>();
 
 private:
@@ -319,9 +381,8 @@ void registerCallbacks(llvm::PassBuilder &builder) {
       });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [installer](ModulePassManager &passes, OptimizationLevel level) { installer->atFullLink(passes, level); });
-  builder.registerOptimizerEarlyEPCallback([gate](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
-    passes.addPass(SwitchGate(gate, SwitchGate::To::LatePasses));
-  });
+  builder.registerOptimizerEarlyEPCallback([installer](ModulePassManager &passes, OptimizationLevel level,
+                                                       ThinOrFullLTOPhase) { installer->atLatePasses(passes, level); });
   builder.registerOptimizerLastEPCallback([gate](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
     passes.addPass(SwitchGate(gate, SwitchGate::To::End));
   });

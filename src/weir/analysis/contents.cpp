@@ -209,12 +209,4 @@ bool ContentFinder::searchPaths(Value last, const Query &start, Findings &findin
   return true;
 }
 
-bool ContentFinder::isUnwrittenBetween(Value first, Value second, const Access &access) const {
-  for (Value version = memory.versionBefore(second); version != first; version = graph.states(version)[State::Memory])
-    if (aliases.mayWrite(version, access))
-      return false;
-  // The first may itself be a move between overlapping ranges.
-  return CallView(graph, first).intrinsic() == llvm::Intrinsic::memcpy || !aliases.mayWrite(first, access);
-}
-
 } // namespace weir

@@ -48,8 +48,6 @@ public:
 
   /// The query as it is before the edge into a label's `column`, if that can be said.
   std::optional<Query> translate(Query query, Value label, unsigned column) const;
-  /// Whether nothing from a copy on, up to a later node of its run, may write the bytes.
-  bool isUnwrittenBetween(Value first, Value second, const Access &access) const;
   /// Whether any other access could be a witness for a load.
   bool mayHaveWitness(Value load, const Access &access) const;
 

@@ -3,33 +3,62 @@
 #include "weir/analysis/pointer_use.h"
 #include "weir/graph/constants.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
+
 namespace weir {
 
 using llvm::GlobalVariable;
 using llvm::ModRefInfo;
 
-/// Past these, a variable counts as written everywhere, and a function as touching all variables.
-static constexpr size_t maxWrites = 16, maxFootprint = 32;
+/// Past these, a variable counts as read or written everywhere, and a function as touching all variables.
+static constexpr size_t maxAccesses = 16, maxFootprint = 32;
+
+static void addAccess(SmallVectorImpl<Access> &accesses, Access access) {
+  // Only the scale of an index means anything in another function.
+  access.index = access.index ? Value::constant(0) : Value();
+  if (llvm::any_of(accesses, [&](const Access &known) { return !known.isSized() || known.contains(access); }))
+    return;
+  if (access.base != access.object || accesses.size() == maxAccesses) {
+    access.bytes = Access::anywhere;
+    accesses.clear();
+  }
+  accesses.push_back(access);
+}
+
+/// Whether a store writes what the initializer has there.
+static bool restoresInitializer(const Graph &graph, Value store, const Access &access) {
+  auto *global = graph.constant<GlobalVariable>(access.base);
+  llvm::Constant *value = graph.constant(graph.operand(store, 0));
+  return global && value && !access.index &&
+         value == llvm::ConstantFoldLoadFromConst(global->getInitializer(), value->getType(),
+                                                  APInt(64, access.offset, /*isSigned=*/true), graph.layout());
+}
 
 void GlobalFacts::visitUse(const Graph &graph, Value user, unsigned position, Variable &variable) {
-  auto write = [&](Access access) {
-    if (access.base != access.object || variable.writes.size() == maxWrites) {
-      access.bytes = Access::anywhere;
-      variable.writes.clear();
-    }
-    // Only the scale of an index means anything in another function.
-    access.index = access.index ? Value::constant(0) : Value();
-    if (llvm::none_of(variable.writes, [&](const Access &known) { return !known.isSized() || known.contains(access); }))
-      variable.writes.push_back(access);
-  };
   using enum PointerUse::Kind;
   PointerUse use(graph, user, position);
   variable.escapes |= !use.isAccess() && use.kind != Step && use.kind != Argument;
   variable.isPrivate &= use.kind == Load || use.kind == Store || use.kind == Step;
-  variable.isRead |= use.kind != Store && use.kind != Step;
+  if (use.kind != Store && use.kind != Step && !variable.escapes)
+    addAccess(variable.reads, use.bytes());
   // Whatever a callee's attributes say of memory, they may come to say less.
-  if (use.writes() || (use.kind == Argument && llvm::isModSet(CallView(graph, user).accessThrough(position))))
-    write(use.bytes());
+  if (!use.writes() && !(use.kind == Argument && llvm::isModSet(CallView(graph, user).accessThrough(position))))
+    return;
+  Access access = use.bytes();
+  if (use.kind == Store && restoresInitializer(graph, user, access)) {
+    variable.restoresItself = true;
+    if (variable.range && !graph.typeOf(graph.operand(user, 0))->isIntegerTy(variable.range->getBitWidth()))
+      variable.range.reset();
+    return;
+  }
+  addAccess(variable.writes, access);
+  const APInt *number = use.kind == Store && graph.constant<GlobalVariable>(graph.operand(user, 1))
+                            ? graph.integer(graph.operand(user, 0))
+                            : nullptr;
+  if (variable.range && number && number->getBitWidth() == variable.range->getBitWidth())
+    variable.range = variable.range->unionWith(*number);
+  else
+    variable.range.reset();
 }
 
 void GlobalFacts::escape(const llvm::GlobalValue &symbol) {
@@ -107,8 +136,11 @@ void GlobalFacts::analyze(Program &program) {
   for (const Symbol &symbol : program.symbols)
     if (auto *global = dyn_cast<GlobalVariable>(symbol.global);
         global && !symbol.isRemoved && global->hasLocalLinkage() && !global->isConstant() &&
-        global->hasDefinitiveInitializer() && !global->hasSection())
-      variables[global];
+        global->hasDefinitiveInitializer() && !global->hasSection()) {
+      Variable &variable = variables[global];
+      if (auto *first = dyn_cast<llvm::ConstantInt>(global->getInitializer()); first && first->getType()->isIntegerTy())
+        variable.range.emplace(first->getValue());
+    }
   if (variables.empty())
     return;
   for (const Symbol &symbol : program.symbols) {
@@ -141,6 +173,17 @@ bool GlobalFacts::isUnwritten(const GlobalVariable *global, const Access &access
   const Variable *variable = find(global);
   return variable != nullptr && access.base == access.object &&
          llvm::none_of(variable->writes, [&](const Access &write) { return write.mayOverlap(access); });
+}
+
+bool GlobalFacts::isUnread(const GlobalVariable *global, const Access &access) const {
+  const Variable *variable = find(global);
+  return variable != nullptr && llvm::none_of(variable->reads, [&](const Access &read) {
+           return access.base != access.object || read.mayOverlap(access);
+         });
+}
+
+std::optional<llvm::ConstantRange> GlobalFacts::rangeOf(const GlobalVariable *global, Type *type) const {
+  return find(global) && global->getValueType() == type ? find(global)->range : std::nullopt;
 }
 
 ModRefInfo GlobalFacts::accessBy(const CallView &call, const GlobalVariable *global) const {

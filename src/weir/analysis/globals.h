@@ -7,6 +7,8 @@
 #include "weir/graph/call.h"
 #include "weir/graph/program.h"
 
+#include <llvm/IR/ConstantRange.h>
+
 namespace weir {
 
 class GlobalFacts {
@@ -15,18 +17,23 @@ public:
   void analyze(Program &program);
 
   bool isPrivate(const llvm::GlobalVariable *global) const { return find(global) && find(global)->isPrivate; }
-  bool isNeverRead(const llvm::GlobalVariable *global) const { return find(global) && !find(global)->isRead; }
-  bool isNeverWritten(const llvm::GlobalVariable *global) const { return find(global) && find(global)->writes.empty(); }
-  /// Whether no store reaches any byte that an access to a global may touch.
+
+  bool isNeverWritten(const llvm::GlobalVariable *global) const {
+    return find(global) && find(global)->writes.empty() && !find(global)->restoresItself;
+  }
+  /// Whether no store changes, or nothing reads, any byte that an access to a global may touch.
   bool isUnwritten(const llvm::GlobalVariable *global, const Access &access) const;
+  bool isUnread(const llvm::GlobalVariable *global, const Access &access) const;
+  /// All values of an integer variable of this type, if only constants are stored in it.
+  std::optional<llvm::ConstantRange> rangeOf(const llvm::GlobalVariable *global, Type *type) const;
   /// What a call may do to a global, other than through its arguments.
   llvm::ModRefInfo accessBy(const CallView &call, const llvm::GlobalVariable *global) const;
 
 private:
   struct Variable {
-    bool isPrivate = true, isRead = false, escapes = false;
-
-    SmallVector<Access, 1> writes = {};
+    bool isPrivate = true, escapes = false, restoresItself = false;
+    SmallVector<Access, 1> reads = {}, writes = {};
+    std::optional<llvm::ConstantRange> range = {};
   };
   /// The private variables that a function and its callees touch.
   using Footprint = llvm::SmallDenseMap<const llvm::GlobalVariable *, llvm::ModRefInfo, 4>;

@@ -44,6 +44,7 @@ static void addNode(const Graph &graph, Loop &loop, Value id) {
   }
   loop.size += sizeOf(graph, id);
   loop.effects |= node.effects;
+  loop.isObservable |= (node.effects & effect::Observable) && !(node.op == Op::Call && CallView(graph, id).isHint());
   loop.isCopyable = loop.isCopyable && allows(graph, id, may::Copy);
   loop.makesCalls |= has(node.op, trait::Calls) && !CallView(graph, id).intrinsic();
   loop.hasSwitch |= node.op == Op::Switch;
@@ -56,6 +57,7 @@ static void addInnerLoop(const Graph &graph, Loop &loop, const Loop &inner) {
   loop.nodes += inner.nodes;
   loop.labels += inner.labels;
   loop.effects |= inner.effects;
+  loop.isObservable |= inner.isObservable;
   loop.isInnermost = false;
   loop.isCopyable &= inner.isCopyable;
   loop.makesCalls |= inner.makesCalls;

@@ -29,7 +29,8 @@ struct Loop {
   Value theta, parent;
   SmallVector<Value, 2> exits = {}; ///< Those that leave it.
   uint32_t size = 0, nodes = 0, labels = 0;
-  Effects effects = 0; ///< Of its operations; leaving it early is none.
+  Effects effects = 0;       ///< Of its operations; leaving it early is none.
+  bool isObservable = false; ///< Hints to the optimizer do not count.
   bool isInnermost = true, isCopyable = true, makesCalls = false, hasSwitch = false;
 };
 
@@ -95,7 +96,10 @@ public:
 
   /// A test for each exit, in the order in which they run, if the loop is certain to end by one of them. The first
   /// that fails gives the trip count.
-  SmallVector<ExitTest, 1> testsOf(Value theta, unsigned depth = 0) const;
+  SmallVector<ExitTest, 1> testsOf(Value theta) const;
+
+  /// Whether a loop and those in it come to an end, or else are undefined unless they have an effect.
+  bool isFinite(Value theta) const;
 
   /// All values that an integer port has.
   llvm::ConstantRange rangeOf(Value port, unsigned depth = 0) const;
@@ -110,7 +114,8 @@ private:
   std::optional<Recurrence> recurrenceOfPort(Value port, uint8_t noWrap, unsigned depth) const;
   std::optional<ExitTest> testOf(Value exit, Value theta) const;
   bool reachesLimit(const ExitTest &test, const Loop &loop) const;
-  bool ends(Value theta, unsigned depth) const;
+  bool innerLoopsEnd(Value theta) const;
+  bool endsByItself(const Loop &loop) const;
 
   const Graph &graph;
   SmallVector<Loop, 2> loops;

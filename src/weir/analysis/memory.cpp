@@ -1,5 +1,7 @@
 #include "weir/analysis/memory.h"
 
+#include "weir/graph/call.h"
+
 namespace weir {
 
 /// How many writers a search for the last one passes.
@@ -118,6 +120,15 @@ bool Memory::mayClobberIn(Value theta, Value load) const {
   Access access = acrossIterations(load);
   return llvm::any_of(writersIn(graph.region(theta)),
                       [&](Value writer) { return aliases().mayClobber(writer, access); });
+}
+
+bool Memory::isUnwrittenBetween(Value copy, Value later, const Access &access) const {
+  unsigned passed = 0;
+  for (Value version = versionBefore(later); version != copy; version = graph.states(version)[State::Memory])
+    if (++passed > maxWritersPassed || aliases().mayWrite(version, access))
+      return false;
+  // The copy may itself be a move between overlapping ranges.
+  return CallView(graph, copy).intrinsic() == llvm::Intrinsic::memcpy || !aliases().mayWrite(copy, access);
 }
 
 bool restoresValue(const NodeTable &table, Value store, Value value, uint64_t bytes, llvm::Align align) {

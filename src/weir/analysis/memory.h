@@ -38,6 +38,9 @@ public:
   /// Whether a loop may change, in any iteration, what a load of an invariant address reads.
   bool mayClobberIn(Value theta, Value load) const;
 
+  /// Whether nothing from a copy on, up to a later node of its run, may write the bytes.
+  bool isUnwrittenBetween(Value copy, Value later, const Access &access) const;
+
   /// An access as it is compared with those of other iterations.
   Access acrossIterations(Value id) const;
 

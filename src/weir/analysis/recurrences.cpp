@@ -118,13 +118,13 @@ std::optional<Recurrence> Loops::recurrenceOfPort(Value port, uint8_t noWrap, un
   return noWrap == 0 || recurrence.growth.isZero() ? std::optional(recurrence) : std::nullopt;
 }
 
-/// Below an extension, each operation must have the flag `noWrap`.
 /// Whether a node gives the same wherever it is computed from the same operands.
 static bool isRecomputable(const Graph &graph, Value id) {
   return graph[id].effects == 0 && !has(graph[id].op, trait::Output) && !graph.is(id, Op::Freeze) &&
          allows(graph, id, may::Move | may::Copy);
 }
 
+/// Below an extension, each operation must have the flag `noWrap`.
 std::optional<Recurrence> Loops::recurrenceOf(Value value, Value theta, uint8_t noWrap, unsigned depth) const {
   if (isInvariant(value, theta))
     return Recurrence();
@@ -240,21 +240,27 @@ bool Loops::reachesLimit(const ExitTest &test, const Loop &loop) const {
          (!CmpInst::isSigned(test.predicate) && test.step > 0 && cannotWrap(flag::NUW));
 }
 
-/// Whether the loops in a theta all come to an end.
-bool Loops::ends(Value theta, unsigned depth) const {
-  // One that does not, and has no effect, is undefined where it must make progress.
+bool Loops::endsByItself(const Loop &loop) const {
+  return mustProgress(graph.function(), graph[loop.theta].loop()) || llvm::any_of(loop.exits, [&](Value exit) {
+           std::optional<ExitTest> test = testOf(exit, loop.theta);
+           return test && reachesLimit(*test, loop);
+         });
+}
+
+bool Loops::innerLoopsEnd(Value theta) const {
   for (const Loop *inner = &(*this)[theta] + 1; inner != loops.end() && graph.region(theta).contains(inner->theta);
        ++inner)
-    if (inner - &(*this)[theta] > maxChoices ||
-        (!mustProgress(graph.function(), graph[inner->theta].loop()) && testsOf(inner->theta, depth + 2).empty()))
+    if (inner - &(*this)[theta] > maxChoices || !endsByItself(*inner))
       return false;
   return true;
 }
 
-SmallVector<ExitTest, 1> Loops::testsOf(Value theta, unsigned depth) const {
+bool Loops::isFinite(Value theta) const { return endsByItself((*this)[theta]) && innerLoopsEnd(theta); }
+
+SmallVector<ExitTest, 1> Loops::testsOf(Value theta) const {
   const Loop &loop = (*this)[theta];
   SmallVector<ExitTest, 1> tests;
-  if (depth > maxDepth || loop.exits.size() > Loop::maxExits)
+  if (loop.exits.size() > Loop::maxExits)
     return {};
   for (Value exit : loop.exits) {
     std::optional<ExitTest> test = testOf(exit, theta);
@@ -263,7 +269,7 @@ SmallVector<ExitTest, 1> Loops::testsOf(Value theta, unsigned depth) const {
     tests.push_back(*test);
   }
   llvm::sort(tests, [](const ExitTest &a, const ExitTest &b) { return a.gamma < b.gamma; });
-  return ends(theta, depth) ? tests : SmallVector<ExitTest, 1>();
+  return innerLoopsEnd(theta) ? tests : SmallVector<ExitTest, 1>();
 }
 
 ConstantRange Loops::rangeOf(Value port, unsigned depth) const {
@@ -274,11 +280,17 @@ ConstantRange Loops::rangeOf(Value port, unsigned depth) const {
   Value theta = graph.runOf(port);
   for (Value exit : (*this)[theta].exits) {
     std::optional<ExitTest> test = testOf(exit, theta);
-    if (!test || CmpInst::isEquality(test->predicate) || (test->value != port && test->value != leaderOf(port)))
+    if (!test || (test->value != port && test->value != leaderOf(port)))
       continue;
     // The bounds may be counters of the loops around.
-    ConstantRange first = rangeOf(graph.operand(port, 0), depth + 2);
-    ConstantRange passing = ConstantRange::makeAllowedICmpRegion(test->predicate, rangeOf(test->limit, depth + 2));
+    ConstantRange first = rangeOf(graph.operand(port, 0), depth + 2), limit = rangeOf(test->limit, depth + 2);
+    // Single steps toward a limit stay on their side of it.
+    if (test->predicate == CmpInst::ICMP_NE && std::abs(test->step) == 1)
+      if (Predicate order = test->step > 0 ? CmpInst::ICMP_SLT : CmpInst::ICMP_SGT; first.icmp(order, limit))
+        test->predicate = order;
+    if (CmpInst::isEquality(test->predicate))
+      continue;
+    ConstantRange passing = ConstantRange::makeAllowedICmpRegion(test->predicate, limit);
     if (first.isEmptySet() || passing.isEmptySet())
       continue;
     // In a wider type nothing wraps, and it shows whether the last step would have.

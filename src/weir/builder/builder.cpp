@@ -167,11 +167,14 @@ void Builder::transfer(llvm::Intrinsic::ID id, Aligned to, Aligned from, Value l
 
 Value Builder::intrinsic(llvm::Intrinsic::ID id, ArrayRef<Type *> overloads, ArrayRef<Value> given,
                          llvm::AttributeList attributes) {
-  llvm::Function *callee = llvm::Intrinsic::getOrInsertDeclaration(&context().module, id, overloads);
+  return callFunction(*llvm::Intrinsic::getOrInsertDeclaration(&context().module, id, overloads), given, attributes);
+}
+
+Value Builder::callFunction(llvm::Function &callee, ArrayRef<Value> given, llvm::AttributeList attributes) {
   SmallVector<Value, 4> operands(given);
-  operands.push_back(context().constant(callee));
-  const CallShape *shape = context().callShape({callee->getFunctionType(), attributes, callee->getCallingConv(), {}});
-  return add({.op = Op::Call, .type = callee->getReturnType(), .payload = shape, .location = location}, operands);
+  operands.push_back(context().constant(&callee));
+  const CallShape *shape = context().callShape({callee.getFunctionType(), attributes, callee.getCallingConv(), {}});
+  return add({.op = Op::Call, .type = callee.getReturnType(), .payload = shape, .location = location}, operands);
 }
 
 } // namespace weir

@@ -58,6 +58,8 @@ public:
   Value slot(Type *type, llvm::Align align, Type *pointerType);
   Value intrinsic(llvm::Intrinsic::ID id, ArrayRef<Type *> overloads, ArrayRef<Value> given,
                   llvm::AttributeList attributes = {});
+  /// A call of a function that does not throw.
+  Value callFunction(llvm::Function &callee, ArrayRef<Value> given, llvm::AttributeList attributes = {});
   struct Aligned {
     Value pointer;
     llvm::Align align;

@@ -25,6 +25,36 @@ void Facts::relate(Value a, Predicate predicate, Value b, bool isAssumed) {
   add(b, CmpInst::getSwappedPredicate(predicate), a, isAssumed);
 }
 
+/// What a comparison says of the values that its sides are made from.
+void Facts::relateParts(Value a, Predicate predicate, Value b) {
+  const Draft &draft = builder.draft;
+  // A test of a range, in the form `x + c < d`.
+  if (const APInt *bound = draft.integer(b),
+      *shift = draft.is(a, Op::Add) ? draft.integer(draft.operand(a, 1)) : nullptr;
+      bound && shift && !CmpInst::isEquality(predicate)) {
+    llvm::ConstantRange range = llvm::ConstantRange::makeExactICmpRegion(predicate, *bound).subtract(*shift);
+    if (range.isEmptySet() || range.isSignWrappedSet())
+      return;
+    add(draft.operand(a, 0), CmpInst::ICMP_SGE, builder.context().integer(range.getSignedMin()));
+    add(draft.operand(a, 0), CmpInst::ICMP_SLE, builder.context().integer(range.getSignedMax()));
+    return;
+  }
+  if (llvm::ICmpInst::isGT(predicate) || llvm::ICmpInst::isGE(predicate)) {
+    std::swap(a, b);
+    predicate = CmpInst::getSwappedPredicate(predicate);
+  }
+  if (CmpInst::isEquality(predicate) || a.isConstant() || b.isConstant())
+    return;
+  // What lies below a sum is filed under its start too, where a proof looks for it.
+  bool isSigned = CmpInst::isSigned(predicate);
+  const APInt *step = draft[a].operandCount == 2 ? draft.integer(draft.operand(a, 1)) : nullptr;
+  bool grows = draft.is(a, Op::Add) ? (draft[a].flags & (isSigned ? flag::NSW : flag::NUW)) != 0
+                                    : draft.is(a, Op::Gep) && !isSigned && draft[a].elementType()->isIntegerTy(8) &&
+                                          llvm::GEPNoWrapFlags::fromRaw(draft[a].flags).hasNoUnsignedSignedWrap();
+  if (grows && step && step->isStrictlyPositive())
+    relate(draft.operand(a, 0), CmpInst::getStrictPredicate(predicate), b);
+}
+
 void Facts::execute(Value id) {
   const Draft &draft = builder.draft;
   const Node &node = draft[id];
@@ -68,7 +98,10 @@ void Facts::assume(Value condition, bool holds, unsigned depth) {
   const Node &node = draft[condition];
   ArrayRef<Value> in = draft.operands(condition);
   if (node.op == Op::ICmp) {
-    relate(in[0], holds ? node.predicate() : CmpInst::getInversePredicate(node.predicate()), in[1]);
+    Predicate predicate = holds ? node.predicate() : CmpInst::getInversePredicate(node.predicate());
+    relate(in[0], predicate, in[1]);
+    if (effort != Effort::Shallow)
+      relateParts(in[0], predicate, in[1]);
   } else if (node.op == Op::Freeze) {
     // If it is frozen because it is undefined, so is the one value that it speaks of.
     if (draft.is(in[0], Op::ICmp) && draft[in[0]].flags == 0 && draft.integer(draft.operand(in[0], 1)))
@@ -140,6 +173,8 @@ void Facts::noteSelector(Value selector) {
       compared[operand] = builder.draft.current();
 }
 
+void Facts::noteNeverPoison(Value value) { compared[value] = builder.draft.current(); }
+
 bool Facts::isNever(Flaw flaw, Value value, unsigned depth) const {
   const Draft &draft = builder.draft;
   if (value.isConstant())
@@ -205,6 +240,19 @@ bool Facts::isNonNullPort(Value port) {
   });
 }
 
+/// Whether a fact orders a value, or one that it is a step from, against another that is no constant.
+bool Facts::isOrdered(Value value) const {
+  const Draft &draft = builder.draft;
+  bool isFound = false;
+  for (unsigned depth = 0; depth < maxDepth && value.isNode(); ++depth, value = draft.operand(value, 0)) {
+    forEach(value,
+            [&](const Fact &fact) { return isFound = fact.other.isNode() && fact.predicate != CmpInst::ICMP_NE; });
+    if (isFound || !llvm::is_contained({Op::Add, Op::Sub, Op::Gep, Op::SExt, Op::ZExt}, draft[value].op))
+      break;
+  }
+  return isFound;
+}
+
 std::optional<bool> Facts::decide(Predicate predicate, Value a, Value b) {
   const Draft &draft = builder.draft;
   std::optional<bool> result = lookUp(predicate, a, b);
@@ -221,7 +269,9 @@ std::optional<bool> Facts::decide(Predicate predicate, Value a, Value b) {
         !values.range.isFullSet() || values.smallValues != ~uint64_t(0) || !draft.integer(b))
       result = values.compare(predicate, valuesAt(b));
   }
-  return result || effort != Effort::Relational ? result : LinearProver(builder).decide(predicate, a, b);
+  bool mayFollow = !result && (effort == Effort::Relational ||
+                               (effort == Effort::Deep && b.isNode() && isOrdered(a) && isOrdered(b)));
+  return mayFollow ? LinearProver(builder).decide(predicate, a, b) : result;
 }
 
 } // namespace weir

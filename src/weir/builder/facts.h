@@ -68,6 +68,7 @@ public:
   bool isNeverPoison(Value value) const { return isNever(Flaw::Poison, value, 0); }
   /// Notes that a gamma has chosen by a value, which would have been undefined for poison.
   void noteSelector(Value selector);
+  void noteNeverPoison(Value value);
   /// Whether a fact about a value rules out this constant.
   bool excludes(Value value, const APInt &constant) const;
   /// The values that a scalar integer may have here.
@@ -112,9 +113,12 @@ private:
 
   bool isNever(Flaw flaw, Value value, unsigned depth) const;
   void add(Value value, Predicate predicate, Value other, bool isAssumed = false);
+  void relateParts(Value a, Predicate predicate, Value b);
   Value findConstant(Value value) const;
   ValueSet valuesOfDefinition(Value value, unsigned depth);
   bool isNonNullPort(Value port);
+  bool isOrdered(Value value) const;
+  ValueSet valuesOfCall(Value call, unsigned depth);
   ValueSet valuesOfPort(Value port, unsigned depth);
   ValueSet valuesOfChoice(Value select, unsigned depth);
   std::optional<ValueSet> valuesInMemory(Value load, unsigned depth);

@@ -31,6 +31,15 @@ void Rewriter::sweepBody(Value theta) {
   cursor = resume;
 }
 
+void Rewriter::copyIteration(Value theta, SmallVectorImpl<Value> &passed) {
+  for (auto [port, value] : llvm::zip(source.outputs(theta), passed))
+    define(port, value);
+  sweepBody(theta);
+  passed.clear();
+  builder.enter(labelOf(theta), passed);
+  forgetLabels(source.region(theta));
+}
+
 void Rewriter::sweepOver(NodeRange nodes) {
   for (cursor = nodes.first; cursor != nodes.last; cursor = cursor.next()) {
     Value node = cursor;

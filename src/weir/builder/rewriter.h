@@ -55,6 +55,8 @@ protected:
   void enterTheta(Value theta, ArrayRef<Value> inputs);
   /// Visits what follows a theta's ports in its body, apart from the sweep.
   void sweepBody(Value theta);
+  /// Copies one iteration of a theta here, with these values for its ports. Goes on where it repeats, with the next.
+  void copyIteration(Value theta, SmallVectorImpl<Value> &passed);
   /// Closes the loop whose body ends at a label, if that is still to do.
   void closeLoopBefore(Value label);
   void setLabel(Value label, Label stands) { labels[label] = uint32_t(stands); }

@@ -1,6 +1,7 @@
 // The value sets of the builder's facts.
 #include "weir/analysis/bits.h"
 #include "weir/builder/builder.h"
+#include "weir/graph/call.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 
@@ -64,9 +65,27 @@ ValueSet Facts::valuesOfDefinition(Value value, unsigned depth) {
     return of(0).convert(node.op, width);
   if (node.op == Op::Select && depth < maxDepth)
     return valuesOfChoice(value, depth);
+  if (node.op == Op::Call && depth < maxDepth)
+    return valuesOfCall(value, depth);
+  if (node.op == Op::Parameter)
+    if (std::optional<llvm::ConstantRange> range = draft.function().getArg(node.detail)->getRange())
+      return ValueSet(*range);
   if (node.op != Op::Load)
     return ValueSet::full(width);
   return valuesInMemory(value, depth).value_or(ValueSet(rangeOf(draft, value)));
+}
+
+ValueSet Facts::valuesOfCall(Value id, unsigned depth) {
+  const Draft &draft = builder.draft;
+  CallView call(draft, id);
+  if (llvm::Attribute range = draft[id].call().attributes.getRetAttr(llvm::Attribute::Range); range.isValid())
+    return ValueSet(range.getRange());
+  if (!llvm::ConstantRange::isIntrinsicSupported(call.intrinsic()))
+    return ValueSet::full(draft[id].type->getIntegerBitWidth());
+  SmallVector<llvm::ConstantRange, 2> ranges;
+  for (Value argument : call.arguments())
+    ranges.push_back(valuesAt(argument, depth + 1).range);
+  return ValueSet(llvm::ConstantRange::intrinsic(call.intrinsic(), ranges));
 }
 
 /// A merge gives only what the edges pass that can have led here.
@@ -115,6 +134,9 @@ std::optional<ValueSet> Facts::valuesInMemory(Value load, unsigned depth) {
   if (!global)
     return std::nullopt;
 
+  if (std::optional<llvm::ConstantRange> range =
+          pointer == object ? builder.analyses.globals.rangeOf(global, type) : std::nullopt)
+    return ValueSet(*range);
   if ((draft[load].effects & effect::Reads) || !global->hasDefinitiveInitializer() || depth >= maxDepth)
     return std::nullopt;
 

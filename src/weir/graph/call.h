@@ -28,6 +28,9 @@ public:
   bool isLifetimeMarker() const {
     return intrinsic() == llvm::Intrinsic::lifetime_start || intrinsic() == llvm::Intrinsic::lifetime_end;
   }
+  bool isHint() const {
+    return intrinsic() == llvm::Intrinsic::assume || intrinsic() == llvm::Intrinsic::experimental_noalias_scope_decl;
+  }
   bool isCopy() const { return intrinsic() == llvm::Intrinsic::memcpy || intrinsic() == llvm::Intrinsic::memmove; }
   bool returnsTwice() const {
     return has(llvm::Attribute::ReturnsTwice) || intrinsic() == llvm::Intrinsic::eh_sjlj_setjmp;

@@ -38,7 +38,7 @@ public:
   }
 
   void finish() {
-    run({carry});
+    run({carry, chains, peel});
     runAndInline({seo});
     if (isHuge())
       return;
@@ -47,16 +47,19 @@ public:
     run({merge, count});
     if (run({rotate}) && runner.run(widen, lambda) == Progress::None)
       run({simplify});
-    run({hoist});
+    run({reassociate, hoist});
+    if (run({hoistLoops}))
+      run({merge, hoist});
     if (isThorough && run({unswitch}))
       run({simplify, hoist});
-    if (run({idioms}))
-      run({count});
+    // Once a loop has become a fill, the loop around it may too.
+    for (unsigned round = 0; round < maxRounds && run({idioms}); ++round)
+      run({count, hoist});
     if (runAndInline({forward, tables, carry}))
       runAndInline({isThorough || !lambda.graph->analysis<Checks>().isEmpty() ? seo : simplify});
-    if (run({objects, deadStores, promote}))
+    if (run({copies, objects, deadStores, promote, lifetimes, count}))
       run({simplify});
-    run({motion, reductions, siblingCalls, orderStores, temper});
+    run({words, motion, reductions, siblingCalls, orderStores, temper});
   }
 
 private:
@@ -144,7 +147,7 @@ void runLevel(Runner &runner) {
   if (runner.workspace.level == Level::O0)
     return runner.run(*llvm::cantFail(findPass("always-inline")));
 
-  for (Pass::OnProgram pass : {prune, library, arguments, globals})
+  for (Pass::OnProgram pass : {prune, library, arguments, initializers, globals})
     runner.run(pass);
 
   std::vector<Group> order = program.callOrder();
@@ -173,6 +176,8 @@ void runLevel(Runner &runner) {
   // By index, since passes add symbols.
   for (size_t i = 0; i < program.symbols.size(); ++i)
     if (Symbol &lambda = program.symbols[i]; lambda.isOptimizable()) {
+      if (runner.workspace.inlining->takeBackPostponed(lambda))
+        runner.run(alwaysInline, lambda);
       LambdaPipeline(runner, lambda).finish();
       program.updateReferences(lambda);
     }

@@ -1,5 +1,6 @@
 #include "weir/pipeline/pipeline.h"
 
+#include "weir/analysis/bit_tricks.h"
 #include "weir/graph/textbook.h"
 #include "weir/pipeline/levels.h"
 
@@ -87,6 +88,10 @@ llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options
   for (const Symbol &symbol : program.symbols) {
     if (symbol.skipReason && !symbol.isRemoved)
       statistics.skippedFunctions.push_back(symbol.function());
+    if (options.hasMatchers && symbol.isOptimizable() && mayHaveBitLoop(*symbol.graph))
+      statistics.mayHaveKnownLoops.push_back(symbol.function());
+    if (options.hasMatchers && symbol.isOptimizable() && mayHaveBitFormula(*symbol.graph))
+      statistics.mayHaveKnownFormulas.push_back(symbol.function());
     if (options.countsExits && symbol.isOptimizable())
       statistics.exits +=
           llvm::count_if(symbol.graph->all(), [&](Value node) { return isTaggedExit(*symbol.graph, node); });

@@ -54,6 +54,8 @@ struct Options {
   bool countsExits = false;
   /// Bounds checks will be added, so no faulty access may be hidden.
   bool checksBounds = false;
+  /// LLVM's narrow matchers will run on the functions that the statistics name for them.
+  bool hasMatchers = false;
   /// Names of passes, or `lift`, after which the graphs are printed.
   std::vector<std::string> printAfter = {};
   /// Where printed graphs and times go.
@@ -85,6 +87,8 @@ struct Statistics {
   uint64_t exits = 0;                             ///< Tagged exits left before lowering: none in the textbook form.
   std::map<std::string, uint64_t> skipped;        ///< By reason.
   std::vector<llvm::Function *> skippedFunctions; ///< Those that remain in the module.
+  /// With `hasMatchers`: where LLVM may recognize a loop, or a formula, that one instruction or a table can replace.
+  std::vector<llvm::Function *> mayHaveKnownLoops, mayHaveKnownFormulas;
   Bisection bisection;
 };
 

@@ -51,6 +51,7 @@ private:
 Runner::Runner(Program &program, const Options &options)
     : workspace(program, options.level, options.seed), recorder(program.context, options), options(options) {
   workspace.checksBounds = options.checksBounds;
+  workspace.hasMatchers = options.hasMatchers;
 }
 
 llvm::Timer *Runner::timer(llvm::StringRef name) {

@@ -23,12 +23,16 @@ struct Workspace {
   /// Whether a sanitizer will check a function's accesses, so that no faulty one may be hidden.
   bool isChecked(const llvm::Function &function) const;
 
+  /// A function of the C library for `caller` to call, if it may. Else null.
+  llvm::Function *declare(llvm::LibFunc function, llvm::FunctionType *type, const llvm::Function &caller);
+
   /// Worked out when first asked for.
   const Recursion &recursion();
 
   Program &program;
   Level level;
   uint64_t seed;
+  bool hasMatchers = false;  ///< LLVM's narrow matchers will run next.
   bool checksBounds = false; ///< The one sanitizer that leaves no attribute on a function.
   Analyses analyses;
   std::unique_ptr<InlinePolicy> inlining;
@@ -63,6 +67,13 @@ Progress promote(Workspace &workspace, Symbol &lambda);
 Progress seo(Workspace &workspace, Symbol &lambda);
 Progress rotate(Workspace &workspace, Symbol &lambda);
 Progress count(Workspace &workspace, Symbol &lambda);
+Progress peel(Workspace &workspace, Symbol &lambda);
+Progress hoistLoops(Workspace &workspace, Symbol &lambda);
+Progress reassociate(Workspace &workspace, Symbol &lambda);
+Progress chains(Workspace &workspace, Symbol &lambda);
+Progress copies(Workspace &workspace, Symbol &lambda);
+Progress words(Workspace &workspace, Symbol &lambda);
+Progress lifetimes(Workspace &workspace, Symbol &lambda);
 Progress unroll(Workspace &workspace, Symbol &lambda);
 Progress unswitch(Workspace &workspace, Symbol &lambda);
 Progress idioms(Workspace &workspace, Symbol &lambda);

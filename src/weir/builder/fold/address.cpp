@@ -4,6 +4,7 @@
 #include "weir/graph/effects.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/ValueTracking.h>
 
 namespace weir {
 
@@ -11,6 +12,7 @@ using llvm::GEPNoWrapFlags;
 
 /// A struct with more fields is loaded and stored whole.
 static constexpr unsigned maxFieldsSplit = 8;
+static constexpr uint64_t minBytesTransferred = 24;
 
 Type *strideType(Context &context, uint64_t bytes) {
   Type *byte = Type::getInt8Ty(context.llvm());
@@ -65,10 +67,14 @@ Folded foldAddress(Builder &builder, Node &node, Operands &operands) {
 static Folded foldGlobalAccess(Builder &builder, Node &node, Operands &operands, llvm::GlobalVariable &global) {
   const Draft &draft = builder.draft;
   const GlobalFacts &facts = builder.analyses.globals;
-  // A stored pointer may be what keeps a leak checker quiet.
-  if (node.op == Op::Store)
-    return facts.isNeverRead(&global) && !draft.typeOf(operands[0])->isPointerTy() ? Folded(Value()) : std::nullopt;
   Access access = Access::of(draft, node, operands);
+  if (node.op == Op::Store) {
+    // A stored pointer may be what keeps a leak checker quiet.
+    bool isUnread =
+        facts.isUnread(&global, access) && (!draft.typeOf(operands[0])->isPointerTy() || operands[0].isConstant());
+    // No store changes bytes that count as unwritten, and their loads no longer look.
+    return isUnread || facts.isUnwritten(&global, access) ? Folded(Value()) : std::nullopt;
+  }
   if (!global.hasDefinitiveInitializer() || !(global.isConstant() || facts.isUnwritten(&global, access)))
     return std::nullopt;
   node.flags |= flag::constantMemory;
@@ -98,6 +104,32 @@ static Value splitAggregate(Builder &builder, const Node &node, Operands &operan
   return whole;
 }
 
+/// The back end would move a large aggregate field by field.
+static Folded storeByTransfer(Builder &builder, const Node &node, Operands &operands) {
+  const Draft &draft = builder.draft;
+  Value value = operands[0];
+  std::optional<uint64_t> bytes = draft.storeSize(draft.typeOf(value));
+  if (bytes.value_or(0) < minBytesTransferred)
+    return std::nullopt;
+  Value length = builder.context().integer(draft.layout().getIndexType(draft.typeOf(operands[1])), int64_t(*bytes));
+  if (llvm::Value *byte =
+          draft.constant(value) ? llvm::isBytewiseValue(draft.constant(value), draft.layout()) : nullptr) {
+    builder.transfer(llvm::Intrinsic::memset, {operands[1], node.align()}, {builder.context().constant(byte), {}},
+                     length);
+    return Value();
+  }
+  if (!draft.is(value, Op::Load))
+    return std::nullopt;
+  Node load = draft[value];
+  Value from = draft.operand(value, 0);
+  // The copy reads with no type, so no store of any type may lie between.
+  load.attachments = nullptr;
+  if (builder.memory.find(load, from) != value)
+    return std::nullopt;
+  builder.transfer(llvm::Intrinsic::memmove, {operands[1], node.align()}, {from, load.align()}, length);
+  return Value();
+}
+
 /// Loads both choices, so that no slot's address is selected: `std::min(a, b)` needs no memory.
 static Folded loadEitherChoice(Builder &builder, const Node &node, Value choice) {
   const Draft &draft = builder.draft;
@@ -124,6 +156,9 @@ Folded foldAccess(Builder &builder, Node &node, Operands &operands) {
   auto *record = dyn_cast<llvm::StructType>(node.op == Op::Load ? node.type : draft.typeOf(operands[0]));
   if (record && record->getNumElements() <= maxFieldsSplit && !record->isScalableTy())
     return splitAggregate(builder, node, operands, record);
+  if (node.op == Op::Store && draft.typeOf(operands[0])->isAggregateType())
+    if (Folded result = storeByTransfer(builder, node, operands))
+      return result;
   if (auto *global = draft.constant<llvm::GlobalVariable>(draft.addressOf(operands.back()).base))
     return foldGlobalAccess(builder, node, operands, *global);
   if (node.op == Op::Load && draft.is(operands[0], Op::Select))

@@ -18,11 +18,17 @@ Folded foldByFacts(Builder &builder, Node &node, Operands &operands) {
                     (counter.signedAddMayOverflow(step) == Overflow::NeverOverflows ? flag::NSW : 0);
     }
     break;
+  case Op::LShr:
+    if (ValueSet results = ValueSet::apply(node.op, 0, of(0), of(1)); results.range.isSingleElement())
+      return builder.context().integer(*results.range.getSingleElement());
+    break;
   case Op::AShr:
     return of(0).range.isAllNonNegative() ? Folded(builder.binary(Op::LShr, operands[0], operands[1], node.flags))
                                           : std::nullopt;
   case Op::SDiv:
   case Op::SRem:
+    if (ValueSet results = ValueSet::apply(node.op, 0, of(0), of(1)); results.range.isSingleElement())
+      return builder.context().integer(*results.range.getSingleElement());
     if (of(0).range.isAllNonNegative() && of(1).range.isAllNonNegative())
       return builder.binary(node.op == Op::SDiv ? Op::UDiv : Op::URem, operands[0], operands[1], node.flags);
     break;

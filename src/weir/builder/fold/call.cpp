@@ -57,7 +57,9 @@ Folded foldCall(Builder &builder, Node &node, Operands &operands) {
       return Value();
     return std::nullopt;
   default:
-    return node.hasValue() ? foldConstantCall(builder, node, call) : std::nullopt;
+    if (Folded constant = node.hasValue() ? foldConstantCall(builder, node, call) : std::nullopt)
+      return constant;
+    return foldOrdering(builder, node, call);
   }
 }
 

@@ -11,6 +11,12 @@ Folded fold(Builder &builder, Node &node, Operands &operands) {
   if (builder.facts.effort != Facts::Effort::Shallow && node.type && node.type->isIntegerTy())
     if (Folded result = foldByFacts(builder, node, operands))
       return result;
+  if (has(node.op, trait::Binary) || node.op == Op::FNeg)
+    if (Folded result = foldByTable(builder, node, operands))
+      return result;
+  if (node.op == Op::Or || node.op == Op::Xor || node.op == Op::ICmp)
+    if (Folded result = foldBitFields(builder, node, operands))
+      return result;
   if (has(node.op, trait::Binary))
     return node.type->isIntegerTy() ? foldInteger(builder, node, operands) : std::nullopt;
   if (has(node.op, trait::Cast))

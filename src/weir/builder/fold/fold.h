@@ -11,6 +11,7 @@
 
 #include "weir/analysis/evaluate.h"
 #include "weir/builder/builder.h"
+#include "weir/graph/call.h"
 
 namespace weir {
 
@@ -30,6 +31,19 @@ Folded foldAddress(Builder &builder, Node &node, Operands &operands);
 Folded foldAccess(Builder &builder, Node &node, Operands &operands);
 Folded foldAggregate(Builder &builder, Node &node, Operands &operands);
 Folded foldCall(Builder &builder, Node &node, Operands &operands);
+
+Folded foldOrdering(Builder &builder, const Node &node, const CallView &call);
+Folded foldByTable(Builder &builder, const Node &node, ArrayRef<Value> operands);
+Folded foldBitFields(Builder &builder, const Node &node, ArrayRef<Value> operands);
+
+/// A value that is `(source >> shift) & mask`, at the width of the source; a negative shift goes left.
+struct BitField {
+  BitField(const NodeTable &table, Value value, unsigned depth = 0);
+
+  Value source;
+  int shift = 0;
+  APInt mask; ///< In the places that the bits have in the source.
+};
 
 /// A value with the same `demanded` bits and fewer operations, or the value itself.
 Value dropUndemanded(const NodeTable &table, Value value, const APInt &demanded);

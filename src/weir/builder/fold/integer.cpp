@@ -165,52 +165,13 @@ static Folded foldPointerDifference(Builder &builder, Value a, Value b, Type *ty
                         isSigned ? flag::NSW : 0);
 }
 
-/// If `whole` is `op(part, other)` or `op(other, part)`, gives `other`.
-static Value otherOperand(const Draft &draft, Value whole, Op op, Value part) {
-  if (!draft.is(whole, op))
-    return {};
-  ArrayRef<Value> in = draft.operands(whole);
-  return in[0] == part ? in[1] : in[1] == part ? in[0] : Value();
-}
-
 Folded foldInteger(Builder &builder, Node &node, Operands &operands) {
   const Draft &draft = builder.draft;
   Value a = operands[0], b = operands[1];
   if (const APInt *c = draft.integer(b))
     return foldWithConstant(builder, node, operands, *c);
 
-  switch (node.op) {
-  case Op::Add:
-    for (auto [x, y] : {std::pair(a, b), std::pair(b, a)})
-      if (draft.is(x, Op::Sub) && draft.operand(x, 1) == y)
-        return draft.operand(x, 0);
-    break;
-  case Op::Sub:
-    if (a == b)
-      return builder.context().zero(node.type);
-    if (Value rest = otherOperand(draft, a, Op::Add, b))
-      return rest;
-    if (draft.is(b, Op::Sub) && draft.operand(b, 0) == a)
-      return draft.operand(b, 1);
-    return foldPointerDifference(builder, a, b, node.type);
-  case Op::And:
-  case Op::Or:
-    // The later operand may be made from the earlier one.
-    if (a == b || otherOperand(draft, b, node.op, a))
-      return b;
-    if (otherOperand(draft, b, node.op == Op::And ? Op::Or : Op::And, a))
-      return a;
-    break;
-  case Op::Xor:
-    if (a == b)
-      return builder.context().zero(node.type);
-    if (Value rest = otherOperand(draft, b, Op::Xor, a))
-      return rest;
-    break;
-  default:
-    break;
-  }
-  return std::nullopt;
+  return node.op == Op::Sub ? foldPointerDifference(builder, a, b, node.type) : std::nullopt;
 }
 
 } // namespace weir

@@ -39,6 +39,7 @@ static constexpr uint64_t maxFrameBytes = 1024, maxFrameBytesIfRecursionIsPossib
 /// So do the registers that it saves and spills, unless the caller is so large that it saves them anyway.
 static constexpr float maxGrowthInCycle = 25;
 static constexpr uint32_t smallCaller = 300;
+static constexpr uint32_t minPostponedNodes = 200;
 
 /// The one type that all of a function's landing pads and resumes must have; null if it has none.
 static Type *exceptionTypeOf(const Graph &graph) {
@@ -256,6 +257,18 @@ bool InlinePolicy::takesFastPath(Choice &choice, Summary &summary, float allowed
   return true;
 }
 
+/// Along a chain of functions that must each be inlined into the next, bodies are joined only with those of about
+/// their own size. Each node is then copied a logarithmic number of times.
+bool InlinePolicy::postpones(const CallSite &site, const Symbol &callee) {
+  const llvm::Function &caller = site.caller.function();
+  const Symbol &own = *workspace.program.symbolOf(&caller);
+  if (workspace.level == Level::O0 || !caller.hasFnAttribute(Attribute::AlwaysInline) || caller.hasOptNone() ||
+      !caller.isDiscardableIfUnused() || own.uses != 1 || callee.uses != 1 ||
+      callee.graph->codeSize() < minPostponedNodes + 2 * site.callerSize)
+    return false;
+  return postponing.try_emplace(&caller, true).first->second;
+}
+
 bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &choice, bool onlyMandatory) {
   const Symbol &callee = *choice.callee;
   llvm::Function &caller = site.caller.function(), &function = *callee.function();
@@ -268,6 +281,8 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &c
     return refuse(site, "did not inline {0}: it is marked noinline");
   if (!isMandatory && function.isInterposable())
     return refuse(site, "did not inline {0}: the linker may replace its definition");
+  if (isMandatory && postpones(site, callee))
+    return false;
   auto known = summaries.find(&callee);
   if (known == summaries.end() && !isMandatory)
     return refuse(site, "did not inline {0}: it is in a cycle of calls with '{1}'");

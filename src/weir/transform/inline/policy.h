@@ -38,6 +38,9 @@ public:
   /// The functions to test an indirect call for, so that each can be inlined. It calls no other.
   SmallVector<llvm::Function *, 4> chooseAmongCallees(const Graph &caller, Value site) const;
 
+  /// Whether a call of an `always_inline` function was left in a lambda, for its caller to inline. No more will be.
+  bool takeBackPostponed(const Symbol &lambda) { return std::exchange(postponing[lambda.function()], false); }
+
   /// Whether a function may take in slots of this size.
   bool suitsStack(const llvm::Function &caller, uint64_t frameBytes) const;
 
@@ -61,12 +64,14 @@ private:
   float growthForSpeed(const CallSite &site, const Symbol &callee, const Summary &summary) const;
   bool isWorthwhile(const CallSite &site, Choice &choice, Summary &summary) const;
 
+  bool postpones(const CallSite &site, const Symbol &callee);
   bool agreeOnExceptions(const llvm::Function &caller, Type *calleeType);
   bool mergeAttributes(llvm::Function &caller, const llvm::Function &callee, bool isMandatory);
 
   Workspace &workspace;
   llvm::DenseMap<const Symbol *, Summary> summaries;
   llvm::DenseMap<const llvm::Function *, Type *> exceptionTypes;
+  llvm::DenseMap<const llvm::Function *, bool> postponing;
   struct Merged {
     bool areCompatible;
     std::optional<llvm::AttributeSet> attributes;

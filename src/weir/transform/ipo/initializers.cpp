@@ -1,13 +1,11 @@
 // What the module's first constructors store in its variables becomes their initializers, where the
 // constructors of other modules cannot tell.
-// By then a constructor has been inlined into and folded, so only the constant stores at its start need reading.
-#include "weir/graph/call.h"
-#include "weir/graph/constants.h"
+// A constructor is run as a whole if that can be done, and else up to the first of its steps that cannot.
+#include "weir/analysis/interpreter.h"
+#include "weir/builder/rewriter.h"
 #include "weir/transform/passes.h"
 
-#include <llvm/ADT/MapVector.h>
-
-#include <map>
+#include <llvm/IR/DebugInfoMetadata.h>
 
 namespace weir {
 namespace {
@@ -15,123 +13,91 @@ namespace {
 using llvm::Constant;
 using llvm::GlobalVariable;
 
-/// A larger variable is left in the zero-filled segment, which takes no space in the file.
-constexpr uint64_t maxVariableBytes = 1 << 16;
-
-/// Scalars by their offsets.
-using Scalars = std::map<uint64_t, Constant *>;
-
-/// The type of the field or element that is no aggregate and starts at an offset; else null.
-Type *scalarAt(const llvm::DataLayout &layout, Type *type, int64_t offset) {
-  APInt rest(64, offset);
-  while (type->isAggregateType()) {
-    if (rest.uge(layout.getTypeAllocSize(type)) || !layout.getGEPIndexForOffset(type, rest))
-      return nullptr;
-  }
-  return rest.isZero() ? type : nullptr;
-}
-
-Constant *overwrite(const llvm::DataLayout &layout, Constant *old, uint64_t start, const Scalars &scalars) {
-  Type *type = old->getType();
-  auto next = scalars.lower_bound(start);
-  if (next == scalars.end() || next->first >= start + layout.getTypeAllocSize(type))
-    return old;
-  if (!type->isAggregateType())
-    return next->second;
-  auto *record = dyn_cast<llvm::StructType>(type);
-  SmallVector<Constant *, 16> parts;
-  for (unsigned i = 0; i < (record ? record->getNumElements() : type->getArrayNumElements()); ++i) {
-    uint64_t offset = record ? layout.getStructLayout(record)->getElementOffset(i)
-                             : i * layout.getTypeAllocSize(type->getArrayElementType());
-    parts.push_back(overwrite(layout, old->getAggregateElement(i), start + offset, scalars));
-  }
-  return record ? llvm::ConstantStruct::get(record, parts)
-                : llvm::ConstantArray::get(cast<llvm::ArrayType>(type), parts);
-}
-
-class Evaluator {
+/// Copies a constructor without the steps that have been run, or with none at all.
+class RemainderWriter final : public Rewriter {
 public:
-  Evaluator(const Graph &graph, Workspace &workspace)
-      : graph(graph), workspace(workspace), reachableEarly(findReachableEarly(workspace.program)) {
-    for (Value id : graph.straightRun(Graph::entry)) {
-      if (graph.is(id, Op::Store) ? takeStore(id) : graph.is(id, Op::Call) && takeCall(id))
-        taken.push_back(id);
-      else if ((graph[id].effects & (effect::Reads | effect::Observable)) && !onlyRegistersDestructor(id))
-        break;
-    }
-  }
-
-  llvm::MapVector<GlobalVariable *, Scalars> stored;
-  SmallVector<Value, 16> taken;
+  RemainderWriter(const Graph &source, Builder &builder, const Interpreter &interpreter,
+                  const llvm::DenseMap<Value, Value> *done)
+      : Rewriter(source, builder), interpreter(interpreter), done(done) {}
 
 private:
-  GlobalVariable *variableAt(const Address &address) const {
-    auto *variable = graph.constant<GlobalVariable>(address.base);
-    return variable && address.isExact && variable->hasUniqueInitializer() && !variable->isThreadLocal() &&
-                   !variable->isConstant() && !variable->hasSection() && !variable->hasComdat() &&
-                   isUnseenSoFar(*variable) &&
-                   graph.sizeOfObject(address.base).value_or(maxVariableBytes + 1) <= maxVariableBytes
-               ? variable
-               : nullptr;
+  void sweep() override {
+    llvm::DISubprogram *scope = source.function().getSubprogram();
+    builder.location = scope ? llvm::DILocation::get(scope->getContext(), 0, 0, scope) : nullptr;
+    for (Interpreter::Registration registration : interpreter.registrations) {
+      registration.call.location = builder.location;
+      builder.add(registration.call, registration.operands);
+    }
+    if (done)
+      Rewriter::sweep();
+    else
+      builder.end({.op = Op::Return, .location = builder.location});
   }
 
-  bool isUnseenSoFar(const GlobalVariable &variable) const {
-    return workspace.analyses.dynamicallyInitialized.contains(&variable) ||
-           !reachableEarly.contains(workspace.program.symbolOf(&variable));
+  void visit(Value id) override {
+    if (auto found = done->find(id); found != done->end())
+      define(id, found->second);
+    else
+      Rewriter::visit(id);
   }
 
-  bool takeStore(Value store) {
-    Value value = graph.operand(store, 0);
-    Address address = graph.addressOf(graph.operand(store, 1));
-    GlobalVariable *variable = variableAt(address);
-    if (!variable || !graph.constant(value) || !isStaticData(*graph.constant(value), graph.context().module) ||
-        scalarAt(graph.layout(), variable->getValueType(), address.offset) != graph.typeOf(value) ||
-        !permit({graph, store}, "made {0} part of an initializer"))
-      return false;
-    stored[variable][address.offset] = graph.constant(value);
-    return true;
-  }
-
-  /// Clearing what is still zero does nothing, and what is constant from now on need not say so.
-  bool takeCall(Value id) const {
-    CallView call(graph, id);
-    if (!call.isFill() || call.isVolatileTransfer() || !graph.isZero(call.arguments()[1]))
-      return call.intrinsic() == llvm::Intrinsic::invariant_start && graph[id].uses == 0;
-    GlobalVariable *variable = variableAt(graph.addressOf(call.arguments()[0]));
-    return variable != nullptr && variable->getInitializer()->isNullValue() && !stored.contains(variable);
-  }
-
-  bool onlyRegistersDestructor(Value id) const {
-    const llvm::Function *callee = graph.is(id, Op::Call) ? CallView(graph, id).callee() : nullptr;
-    return callee != nullptr && callee->isDeclaration() && callee->getName() == "__cxa_atexit";
-  }
-
-  const Graph &graph;
-  Workspace &workspace;
-  llvm::DenseSet<const Symbol *> reachableEarly;
+  const Interpreter &interpreter;
+  const llvm::DenseMap<Value, Value> *done;
 };
+
+/// Runs the first steps of a constructor, and gives their values.
+llvm::DenseMap<Value, Value> runFirstSteps(const Graph &graph, Interpreter &interpreter) {
+  llvm::DenseMap<Value, Value> done;
+  for (Value id : graph.code({graph.slots().last, graph.straightRun(Graph::entry).last})) {
+    SmallVector<Value, 4> operands;
+    for (Value operand : graph.operands(id))
+      operands.push_back(operand.isNode() ? done.lookup(operand) : operand);
+    std::optional<Value> result =
+        llvm::is_contained(operands, Value()) ? std::nullopt : interpreter.run(graph, id, operands);
+    if (result && !graph.is(id, Op::FrameJoin))
+      done[id] = *result;
+    else if (graph[id].effects & (effect::Reads | effect::Observable))
+      break;
+  }
+  return done;
+}
 
 /// Returns whether nothing is left for the constructor to do.
 bool evaluate(Workspace &workspace, Symbol &constructor) {
   Program &program = workspace.program;
-  if (!constructor.isOptimizable() || !constructor.global->hasLocalLinkage() || constructor.uses != 1)
+  if (!constructor.isOptimizable() || !constructor.global->hasLocalLinkage() || constructor.uses != 1 ||
+      !constructor.function()->getReturnType()->isVoidTy() ||
+      !permitQuietly(*constructor.graph, "tried to run {0} at compile time"))
     return false;
-  Evaluator evaluator(*constructor.graph, workspace);
-  for (auto &[variable, scalars] : evaluator.stored) {
-    variable->setInitializer(overwrite(program.context.layout, variable->getInitializer(), 0, scalars));
-    program.updateReferences(*program.symbolOf(variable));
-  }
-  if (!evaluator.taken.empty()) {
-    Edit edit(*constructor.graph);
-    for (Value id : evaluator.taken)
-      edit.remove(id);
-    constructor.setGraph(edit.finish());
-    program.updateReferences(constructor);
-    // Its stores were among the facts about the variables.
-    passes::globals(workspace);
-  }
-  return constructor.graph->codeSize() == 2 &&
-         constructor.graph->is(constructor.graph->all().last.previous(), Op::Return);
+  llvm::DenseSet<const Symbol *> reachableEarly = findReachableEarly(program);
+  auto isKnown = [&](const GlobalVariable &variable) {
+    return variable.hasUniqueInitializer() && !variable.isThreadLocal() && !variable.hasSection() &&
+           !variable.hasComdat() &&
+           (workspace.analyses.dynamicallyInitialized.contains(&variable) ||
+            !reachableEarly.contains(program.symbolOf(&variable)));
+  };
+  Interpreter interpreter(program, isKnown);
+  const Graph &graph = *constructor.graph;
+  bool isWhole = interpreter.run(constructor);
+  llvm::DenseMap<Value, Value> done = isWhole ? llvm::DenseMap<Value, Value>() : runFirstSteps(graph, interpreter);
+  bool hasStored = false;
+  for (auto &[variable, cells] : interpreter.variables)
+    if (!cells.empty()) {
+      remark({program.context, *variable}, "made what a constructor stores in {0} its initializer");
+      variable->setInitializer(initializerWith(*variable, cells));
+      program.updateReferences(*program.symbolOf(variable));
+      hasStored = true;
+    }
+  if (!isWhole && !hasStored)
+    return false;
+  // The facts about the variables rest on their old initializers and on these stores.
+  workspace.analyses.globals = {};
+  Builder builder(graph, workspace.analyses);
+  constructor.setGraph(RemainderWriter(graph, builder, interpreter, isWhole ? nullptr : &done).rewrite());
+  program.updateReferences(constructor);
+  passes::prune(workspace);
+  passes::globals(workspace);
+  return isWhole && interpreter.registrations.empty();
 }
 
 } // namespace

@@ -1,6 +1,8 @@
-// Stores that fill or copy consecutive bytes, one stretch in each iteration of a counted loop, become one `memset`,
-// `memcpy` or `memmove` before it. Nothing else in the loop may touch those bytes, so their order does not matter.
+// Stores, or a fill or a copy, that write consecutive bytes, one stretch in each iteration of a counted loop, become
+// one `memset`, `memcpy` or `memmove` before it. Nothing else in the loop may touch those bytes, so their order does
+// not matter.
 #include "weir/analysis/memory.h"
+#include "weir/graph/call.h"
 #include "weir/transform/loops/closed_form.h"
 #include "weir/transform/passes.h"
 
@@ -23,6 +25,7 @@ struct Stretch {
 
 struct Plan {
   SmallVector<ExitTest, 1> tests;
+  SmallVector<Value, 1> rows = {}; ///< Fills and copies whose pointers each move on by their length.
   SmallVector<Stretch, 1> stretches = {};
 };
 
@@ -39,6 +42,9 @@ public:
     for (Value id : memory.writersIn(graph.region(theta)))
       if (graph.is(id, Op::Store) && loops.runsEachIteration(id, theta))
         add(candidates, id);
+      else if (library.has(llvm::LibFunc_memcpy) && library.has(llvm::LibFunc_memset) && isRow(id) &&
+               permit({graph, id}, "joined the rows of {0} before its loop"))
+        plan.rows.push_back(id);
     for (Stretch &stretch : candidates) {
       llvm::sort(stretch.stores, [&](Value a, Value b) { return offsetOf(a) < offsetOf(b); });
       if (!leavesNoGap(stretch) || !(isFill(stretch) || isCopy(stretch)) || !isUndisturbed(stretch))
@@ -46,9 +52,7 @@ public:
       llvm::LibFunc function = stretch.kind == Intrinsic::memset   ? llvm::LibFunc_memset
                                : stretch.kind == Intrinsic::memcpy ? llvm::LibFunc_memcpy
                                                                    : llvm::LibFunc_memmove;
-      // The library's own functions are such loops.
-      if (library.has(function) &&
-          !llvm::is_contained<llvm::StringRef>({"memset", "memcpy", "memmove"}, graph.function().getName()) &&
+      if (library.has(function) && !isLibraryItself() &&
           permit({graph, stretch.stores[0]}, "turned {0} into a fill or copy before its loop"))
         plan.stretches.push_back(stretch);
     }
@@ -56,6 +60,51 @@ public:
   }
 
 private:
+  /// The library's own functions are such loops.
+  bool isLibraryItself() const {
+    return llvm::is_contained<llvm::StringRef>({"memset", "memcpy", "memmove"}, graph.function().getName());
+  }
+
+  /// A length in the form of a step.
+  InvariantSum sumOf(Value value) const {
+    if (const APInt *number = graph.integer(value))
+      return {number->isIntN(31) ? number->getSExtValue() : 0};
+    const APInt *factor =
+        graph.is(value, Op::Shl) || graph.is(value, Op::Mul) ? graph.integer(graph.operand(value, 1)) : nullptr;
+    if (!factor || !factor->ult(graph.is(value, Op::Shl) ? 16 : 1 << 16))
+      return {0, {{value, 1}}};
+    return {
+        0,
+        {{graph.operand(value, 0), graph.is(value, Op::Shl) ? 1 << factor->getZExtValue() : factor->getSExtValue()}}};
+  }
+
+  bool isRow(Value id) const {
+    if (!graph.is(id, Op::Call) || !CallView(graph, id).isPlainTransfer() || !loops.runsEachIteration(id, theta))
+      return false;
+    CallView call(graph, id);
+    Value length = call.arguments()[2];
+    auto advancesByLength = [&](Value pointer) {
+      std::optional<Recurrence> recurrence = loops.recurrenceOf(pointer, theta);
+      return recurrence && recurrence->growth.isZero() && !recurrence->step.isZero() &&
+             recurrence->step == sumOf(length) &&
+             graph.typeOf(length) == graph.layout().getIndexType(graph.typeOf(pointer));
+    };
+    if (!isInvariant(length, theta) || !advancesByLength(call.arguments()[0]) || isLibraryItself() ||
+        !(call.isFill() ? isInvariant(call.arguments()[1], theta) : advancesByLength(call.arguments()[1])))
+      return false;
+    auto everywhereThrough = [&](Value pointer) {
+      Access bytes(graph, pointer);
+      bytes.crossesIterations = true;
+      return bytes;
+    };
+    const Aliases &aliases = memory.aliases();
+    return llvm::none_of(memory.accessesIn(graph.region(theta)), [&](Value other) {
+      return (other != id &&
+              aliases.mayAccess(other, everywhereThrough(call.arguments()[0]), llvm::ModRefInfo::ModRef)) ||
+             (call.isCopy() && aliases.mayWrite(other, everywhereThrough(call.arguments()[1])));
+    });
+  }
+
   int64_t offsetOf(Value access) const { return Access::of(graph, access).offset; }
   Value valueOf(Value store) const { return graph.operand(store, 0); }
   bool runTogether(Value a, Value b) const { return graph.runOf(a) == graph.runOf(b); }
@@ -165,16 +214,20 @@ public:
 
 private:
   void visitLabel(Value label) override {
-    if (auto found = plans.find(label); found != plans.end() && builder.isReachable())
+    if (auto found = plans.find(label); found != plans.end() && builder.isReachable()) {
       for (const Stretch &stretch : found->second.stretches) {
         transfer(label, found->second.tests, stretch);
         replaced.insert_range(stretch.stores);
       }
+      for (Value row : found->second.rows)
+        joinRows(label, found->second.tests, row);
+      replaced.insert_range(found->second.rows);
+    }
     Rewriter::visitLabel(label);
   }
 
   void visit(Value id) override {
-    if (!source.is(id, Op::Store) || !replaced.contains(id))
+    if (!(source[id].effects & effect::Writes) || !replaced.contains(id))
       Rewriter::visit(id);
   }
 
@@ -192,6 +245,16 @@ private:
       return oneMore;
     Value failsLater = builder.compare(llvm::CmpInst::ICMP_ULT, untilLater, untilEarlier);
     return builder.select(failsLater, oneMore, builder.resize(untilEarlier, type));
+  }
+
+  void joinRows(Value theta, ArrayRef<ExitTest> tests, Value row) {
+    CallView call(source, row);
+    Value length = call.arguments()[2], times = countRuns(theta, tests, row, source.typeOf(length));
+    // Where the loop runs no row, its length may be poison.
+    Value total = builder.binary(Op::Mul, times, builder.freeze(map(length)));
+    Value to = valueIn(theta, call.arguments()[0]), from = valueIn(theta, call.arguments()[1]);
+    builder.location = source[row].location;
+    builder.transfer(call.isFill() ? Intrinsic::memset : Intrinsic::memcpy, {to, {}}, {from, {}}, total);
   }
 
   void transfer(Value theta, ArrayRef<ExitTest> tests, const Stretch &stretch) {
@@ -226,7 +289,7 @@ Progress passes::idioms(Workspace &workspace, Symbol &lambda) {
       continue;
     llvm::TargetLibraryInfo library(workspace.analyses.library, &graph.function());
     Plan plan = IdiomFinder(graph, Memory::of(graph, workspace.analyses), loop.theta).run(library);
-    if (!plan.stretches.empty())
+    if (!plan.stretches.empty() || !plan.rows.empty())
       plans.try_emplace(loop.theta, std::move(plan));
   }
   if (plans.empty())

@@ -1,6 +1,7 @@
 // Full unrolling. If a dry run of a theta, one iteration after another, comes to an end while the code is still
 // small, that many iterations are peeled off. Peeling is right for any loop: should the builder find that the last
 // copy may repeat after all, the loop stays behind it.
+#include "weir/analysis/bit_tricks.h"
 #include "weir/analysis/dry_run.h"
 #include "weir/analysis/loops.h"
 #include "weir/builder/rewriter.h"
@@ -46,14 +47,8 @@ private:
     if (count == 0)
       return Rewriter::visitLabel(label);
     SmallVector<Value, 8> passed = mapInputs(label);
-    for (; count > 0 && builder.isReachable(); --count) {
-      for (auto [port, value] : llvm::zip(source.outputs(label), passed))
-        define(port, value);
-      sweepBody(label);
-      passed.clear();
-      builder.enter(labelOf(label), passed);
-      forgetLabels(source.region(label));
-    }
+    for (; count > 0 && builder.isReachable(); --count)
+      copyIteration(label, passed);
     if (builder.isReachable())
       enterTheta(label, passed);
   }
@@ -74,7 +69,8 @@ Progress passes::unroll(Workspace &workspace, Symbol &lambda) {
   // Inner loops come first. The loop around an unrolled one waits for the next run of the pass.
   for (const Loop &loop : llvm::reverse(graph.analysis<Loops>().all())) {
     Value theta = loop.theta;
-    if (graph.region(theta).contains(inner) || !loop.isCopyableWithin(maxSize) || hasHint(graph[theta].loop()))
+    if (graph.region(theta).contains(inner) || !loop.isCopyableWithin(maxSize) || hasHint(graph[theta].loop()) ||
+        (workspace.hasMatchers && mayBeCrc(graph, loop)))
       continue;
     std::optional<unsigned> count =
         countIterations(graph, run, theta, workspace.favoursSize(graph.function()) ? int(loop.size) + 2 : maxSize);

@@ -57,7 +57,7 @@ public:
 private:
   bool isUsable(const Witness &witness, Value reader) const {
     return witness.kind != Kind::Copy ||
-           finder.isUnwrittenBetween(witness.node, reader, Access::ofTransfer(graph, witness.node, 1));
+           memory.isUnwrittenBetween(witness.node, reader, Access::ofTransfer(graph, witness.node, 1));
   }
 
   bool permitsReplacing(Value load) const { return permit({graph, load}, "replaced {0} by what is known to be there"); }

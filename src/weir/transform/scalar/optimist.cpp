@@ -199,6 +199,13 @@ void Optimist::attempt(Value theta) {
   for (Port &port : loop.ports)
     port.isBesideCounter = leaders.contains(port.bundle);
   assumeRelations(loop);
+  // A counter whose next value each repeat has just tested is no poison.
+  if (!loop.relations.ties.empty())
+    for (const ExitTest &test : source.analysis<Loops>().testsOf(theta))
+      for (auto [id, port] : llvm::zip(source.outputs(theta), loop.ports))
+        if (source.analysis<Loops>().leaderOf(id) == test.value && builder.facts.isNeverPoison(port.input) &&
+            !port.isInvariant)
+          builder.facts.noteNeverPoison(port.value);
 }
 
 void Optimist::visitLabel(Value label) {
