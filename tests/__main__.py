@@ -46,7 +46,9 @@ CASE_RUNS = [
     CaseRun("traps", "--passes=single-exit,thread", may_miss=0),
     *(CaseRun("laws", None, may_miss=0, level=level) for level in "123sz"),
     CaseRun("core", "-O2", may_miss=0),
-    CaseRun("missed", None, may_miss=8, level="3"),
+    CaseRun("lost", None, may_miss=0),
+    CaseRun("missed", None, may_miss=7),
+    CaseRun("missed", None, may_miss=6, level="3"),
 ]
 TARGET_RUNS = [
     (AARCH64, "traps", "-O2"),

@@ -40,8 +40,8 @@ class Reader:
     def compare(self, source: str, settings: dict[str, str]) -> str:
         """The result of some passes without the example's own, beside that with it."""
         (self.place / "example.c").write_text(source)
-        self.shell("clang-22 --target=x86_64-linux-gnu -O2 -Xclang -disable-llvm-passes -Xclang "
-                   "-disable-lifetime-markers -c -emit-llvm example.c")
+        flags = settings.get("flags", "-Xclang -disable-lifetime-markers")
+        self.shell(f"clang-22 --target=x86_64-linux-gnu -O2 -Xclang -disable-llvm-passes {flags} -c -emit-llvm example.c")
         after, then = settings.get("after", "simplify,promote,simplify"), settings.get("then", "none")
         level = settings.get("level", "O2")
         view = f"-S | grep -E {shlex.quote(settings['grep'])}" if "grep" in settings else "--emit=rvsdg"

@@ -24,6 +24,7 @@
 #include <llvm/Transforms/Scalar/LoopDeletion.h>
 #include <llvm/Transforms/Scalar/LoopIdiomRecognize.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
+#include <llvm/Transforms/Scalar/LoopRotation.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
 namespace weir {
@@ -196,6 +197,7 @@ void runMatchers(const Statistics &statistics, llvm::FunctionAnalysisManager &an
   }
   for (llvm::Function *function : statistics.mayHaveKnownLoops) {
     llvm::LoopPassManager onLoops;
+    onLoops.addPass(llvm::LoopRotatePass());
     onLoops.addPass(llvm::LoopIdiomRecognizePass());
     onLoops.addPass(llvm::IndVarSimplifyPass());
     onLoops.addPass(llvm::LoopDeletionPass());

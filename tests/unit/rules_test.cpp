@@ -160,8 +160,8 @@ TEST_F(RulesTest, FoldingRefines) {
 TEST_F(RulesTest, LoopPassesRefine) {
   unsigned defined = 0;
   for (unsigned seed = 0; seed < seeds / 4 && !HasFailure(); ++seed)
-    for (auto pass :
-         {passes::count, passes::rotate, passes::thread, passes::unroll, passes::unswitch, passes::reductions})
+    for (auto pass : {passes::count, passes::rotate, passes::thread, passes::unroll, passes::unswitch,
+                      passes::reductions, passes::peel, passes::chains, passes::reassociate, passes::hoistLoops})
       defined += expectRefinement(seed, /*hasControl=*/true, pass);
   EXPECT_GT(defined, 30 * seeds);
 }

@@ -78,7 +78,7 @@ Value Builder::intern(const Node &node, ArrayRef<Value> key, llvm::function_ref<
 /// Appends a node, and notes what follows from its having run.
 Value Builder::execute(Node &node, ArrayRef<Value> operands) {
   Value id = append(node, operands);
-  if (node.effects == 0 && node.op != Op::Load)
+  if (node.effects == 0 && node.op != Op::Load && node.op != Op::Call)
     return id;
   memory.record(id);
   facts.execute(id);

@@ -5,9 +5,12 @@
 #include "weir/builder/linear.h"
 #include "weir/graph/call.h"
 
+#include <llvm/IR/IntrinsicInst.h>
+
 namespace weir {
 
 using llvm::CmpInst;
+namespace Intrinsic = llvm::Intrinsic;
 
 /// How many of a value's latest facts a query reads, and how deep a condition is taken apart.
 static constexpr unsigned maxFacts = 12;
@@ -62,6 +65,10 @@ void Facts::execute(Value id) {
     return assume(draft.operand(id, 0), true);
   if (effort == Effort::Shallow)
     return;
+  if (Intrinsic::ID extreme = node.op == Op::Call && node.type->isIntegerTy() ? CallView(draft, id).intrinsic() : 0;
+      llvm::is_contained<Intrinsic::ID>({Intrinsic::smin, Intrinsic::smax, Intrinsic::umin, Intrinsic::umax}, extreme))
+    for (Value argument : CallView(draft, id).arguments())
+      add(id, CmpInst::getNonStrictPredicate(llvm::MinMaxIntrinsic::getPredicate(extreme)), argument);
   Value nonZero;
   if (has(node.op, trait::Binary) && has(node.op, trait::Traps) && node.type->isIntegerTy())
     nonZero = draft.operand(id, 1);

@@ -61,8 +61,10 @@ ValueSet Facts::valuesOfDefinition(Value value, unsigned depth) {
   };
   if (has(node.op, trait::Binary))
     return ValueSet::apply(node.op, node.flags, of(0), of(1));
+  // A conversion takes none of the depth. Two in a row would have folded, unless the first truncates.
   if (node.op == Op::ZExt || node.op == Op::SExt || node.op == Op::Trunc)
-    return of(0).convert(node.op, width);
+    return (draft.is(draft.operand(value, 0), Op::Trunc) ? of(0) : valuesAt(draft.operand(value, 0), depth))
+        .convert(node.op, width);
   if (node.op == Op::Select && depth < maxDepth)
     return valuesOfChoice(value, depth);
   if (node.op == Op::Call && depth < maxDepth)

@@ -50,7 +50,7 @@ public:
     run({reassociate, hoist});
     if (run({hoistLoops}))
       run({merge, hoist});
-    if (isThorough && run({unswitch}))
+    if (run({unswitch}))
       run({simplify, hoist});
     // Once a loop has become a fill, the loop around it may too.
     for (unsigned round = 0; round < maxRounds && run({idioms}); ++round)

@@ -1,13 +1,7 @@
 ; RUN: %weir --passes=seo %s | FileCheck %s --implicit-check-not=store
-; A store outside a slot's lifetime is undefined, so `untangle` stores only to the slot that was chosen.
+; A store outside a slot's lifetime is undefined, so promotion must leave none to the slot that was not chosen.
 
-; CHECK: call void @llvm.lifetime.start
-; CHECK: call void @llvm.lifetime.start
-; CHECK: br i1
-; CHECK: store i32 1
-; CHECK-NEXT: br label
-; CHECK: store i32 1
-; CHECK-NEXT: br label
+; CHECK: ret i32 1
 define i32 @either(i1 %first) {
   %a = alloca i32
   %b = alloca i32

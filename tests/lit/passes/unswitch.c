@@ -1,5 +1,5 @@
 // RUN: clang -O2 -Xclang -disable-llvm-passes -S -emit-llvm %s -o %t.ll
-// RUN: %weir --passes=promote,simplify,rotate,simplify,hoist,unswitch %t.ll | FileCheck %s
+// RUN: %weir -O3 --passes=promote,simplify,rotate,simplify,hoist,unswitch %t.ll | FileCheck %s
 
 // CHECK-LABEL: define {{.*}} @two_loops(
 // CHECK: [[MODE:%.*]] = icmp ne i32 %2, 0

@@ -5,6 +5,13 @@ namespace weir {
 
 Folded foldByFacts(Builder &builder, Node &node, Operands &operands) {
   auto of = [&](unsigned i) { return builder.facts.valuesAt(operands[i]); };
+  if ((node.op == Op::ZExt || node.op == Op::SExt) && builder.draft.is(operands[0], Op::Trunc)) {
+    Value wide = builder.draft.operand(operands[0], 0);
+    llvm::ConstantRange range = builder.facts.valuesAt(wide).range;
+    if ((node.op == Op::ZExt ? range.getActiveBits() : range.getMinSignedBits()) <=
+        builder.draft.typeOf(operands[0])->getIntegerBitWidth())
+      return builder.resize(wide, node.type, node.op);
+  }
   switch (node.op) {
   case Op::SExt:
     return of(0).range.isAllNonNegative() ? Folded(builder.cast(Op::ZExt, operands[0], node.type, flag::NonNegative))

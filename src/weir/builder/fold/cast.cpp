@@ -38,6 +38,15 @@ static Folded foldExtension(Builder &builder, const Node &node, Value x) {
   const Draft &draft = builder.draft;
   if (draft.is(x, Op::ZExt) || draft.is(x, node.op))
     return builder.cast(draft[x].op, draft.operand(x, 0), node.type, draft[x].flags);
+  // A load extends for nothing, and to any width.
+  auto isLoadedNarrow = [&](Value factor) {
+    return draft.is(factor, Op::SExt) && draft.is(draft.operand(factor, 0), Op::Load) && builder.hasOneUse(factor);
+  };
+  if (node.op == Op::SExt && node.type->isIntegerTy(64) && draft.is(x, Op::Mul) && (draft[x].flags & flag::NSW) &&
+      builder.hasOneUse(x) && draft.layout().isLegalInteger(64) && llvm::all_of(draft.operands(x), isLoadedNarrow)) {
+    Value second = draft.operand(x, 1), first = builder.cast(Op::SExt, draft.operand(x, 0), node.type);
+    return builder.binary(Op::Mul, first, builder.cast(Op::SExt, second, node.type), flag::NSW);
+  }
   if (!draft.is(x, Op::Trunc))
     return std::nullopt;
   Value wide = draft.operand(x, 0);

@@ -113,6 +113,11 @@ static Folded foldWithConstant(Builder &builder, Node &node, Operands &operands,
     if (auto quotient = matchWithConstant(draft, x, Op::SDiv);
         quotient && quotient->constant == c && quotient->flags != 0)
       return quotient->value;
+    // Constants move outward, where they meet. A counter keeps its flags instead.
+    if (auto sum = matchWithConstant(draft, x, Op::Add);
+        sum && !c.isPowerOf2() && builder.hasOneUse(x) &&
+        (draft.is(sum->value, Op::Load) || matchWithConstant(draft, sum->value, Op::Mul)))
+      return builder.binary(Op::Add, builder.binary(Op::Mul, sum->value, c), sum->constant * c);
     if (c.isPowerOf2())
       return builder.binary(Op::Shl, x, log(), c.isMinSignedValue() ? node.flags & flag::NUW : node.flags);
     break;

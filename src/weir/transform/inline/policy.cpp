@@ -263,7 +263,7 @@ bool InlinePolicy::postpones(const CallSite &site, const Symbol &callee) {
   const llvm::Function &caller = site.caller.function();
   const Symbol &own = *workspace.program.symbolOf(&caller);
   if (workspace.level == Level::O0 || !caller.hasFnAttribute(Attribute::AlwaysInline) || caller.hasOptNone() ||
-      !caller.isDiscardableIfUnused() || own.uses != 1 || callee.uses != 1 ||
+      !caller.isDiscardableIfUnused() || own.uses != 1 ||
       callee.graph->codeSize() < minPostponedNodes + 2 * site.callerSize)
     return false;
   return postponing.try_emplace(&caller, true).first->second;

@@ -8,14 +8,16 @@ Value ClosedFormRewriter::valueIn(Value theta, Value value, Value iteration) {
   if (isInvariant(value, theta))
     return map(value);
   if (source.is(value, Op::Port))
-    return iteration ? portIn(theta, value, iteration) : map(source.operand(value, 0));
+    return iteration ? portIn(theta, value, iteration, /*isStepTaken=*/false) : map(source.operand(value, 0));
   SmallVector<Value, 2> operands;
   for (Value operand : source.operands(value))
-    operands.push_back(valueIn(theta, operand, iteration));
+    operands.push_back(iteration && source.is(operand, Op::Port) && operand > theta && loops.leaderOf(operand) == value
+                           ? portIn(theta, operand, iteration, /*isStepTaken=*/true)
+                           : valueIn(theta, operand, iteration));
   return builder.add(source[value], operands);
 }
 
-Value ClosedFormRewriter::portIn(Value theta, Value port, Value iteration) {
+Value ClosedFormRewriter::portIn(Value theta, Value port, Value iteration, bool isStepTaken) {
   Context &context = builder.context();
   Value first = map(source.operand(port, 0));
   Type *countType = builder.draft.typeOf(iteration);
@@ -26,7 +28,7 @@ Value ClosedFormRewriter::portIn(Value theta, Value port, Value iteration) {
     return builder.select(builder.compare(CmpInst::ICMP_EQ, iteration, context.zero(countType)), first, later);
   }
   Type *type = source[port].type->isPointerTy() ? source.layout().getIndexType(source[port].type) : source[port].type;
-  Value distance = expand(theta, recurrence->step, type);
+  Value distance = expand(theta, recurrence->step, type, isStepTaken);
   distance = builder.binary(Op::Mul, builder.resize(iteration, type), distance);
   if (!recurrence->growth.isZero()) {
     // Of n and n - 1 the even one is halved, so that no bit is lost.
@@ -34,16 +36,18 @@ Value ClosedFormRewriter::portIn(Value theta, Value port, Value iteration) {
     Value odd = builder.resize(builder.binary(Op::Or, before, context.integer(countType, 1)), type);
     Value pairs = builder.binary(Op::Mul, half, odd);
     distance =
-        builder.binary(Op::Add, distance, builder.binary(Op::Mul, pairs, expand(theta, recurrence->growth, type)));
+        builder.binary(Op::Add, distance,
+                       builder.binary(Op::Mul, pairs, expand(theta, recurrence->growth, type, /*isStepTaken=*/false)));
   }
   return advance(first, distance);
 }
 
-Value ClosedFormRewriter::expand(Value theta, const InvariantSum &sum, Type *type) {
+Value ClosedFormRewriter::expand(Value theta, const InvariantSum &sum, Type *type, bool isStepTaken) {
   Value total = builder.context().integer(type, sum.constant);
   for (const auto &[value, factor, extension] : sum.terms) {
     // A step that was never taken may be poison.
-    Value term = builder.resize(builder.freeze(valueIn(theta, value)), type, extension);
+    Value term = valueIn(theta, value);
+    term = builder.resize(isStepTaken ? term : builder.freeze(term), type, extension);
     total = builder.binary(Op::Add, builder.binary(Op::Mul, term, builder.context().integer(type, factor)), total);
   }
   return total;
@@ -53,8 +57,8 @@ Value ClosedFormRewriter::countPasses(Value theta, const ExitTest &test) {
   Context &context = builder.context();
   Type *type = Type::getIntNTy(context.llvm(), source.layout().getTypeSizeInBits(source.typeOf(test.value)));
   Value first = valueIn(theta, test.value), limit = valueIn(theta, test.limit);
-  // A frozen pointer would hide its object. The only test is certain to run, so that its sides are not poison.
-  if (!source.typeOf(test.value)->isPointerTy() || loops[theta].exits.size() > 1) {
+  // The only test is certain to run, and would be undefined unless its sides fixed the count.
+  if (loops[theta].exits.size() > 1) {
     first = builder.freeze(first);
     limit = builder.freeze(limit);
   }

@@ -22,8 +22,8 @@ protected:
   const Loops &loops;
 
 private:
-  Value portIn(Value theta, Value port, Value iteration);
-  Value expand(Value theta, const InvariantSum &sum, Type *type);
+  Value portIn(Value theta, Value port, Value iteration, bool isStepTaken);
+  Value expand(Value theta, const InvariantSum &sum, Type *type, bool isStepTaken);
   Value countPasses(Value theta, const ExitTest &test);
 };
 

@@ -21,13 +21,18 @@ Value itemAround(const Graph &graph, const Loop &inner) {
 
 bool isInvariantItem(const Graph &graph, Analyses &analyses, Value item, Value outer) {
   NodeRange nodes = graph.wholeOf(item);
-  if ((graph.effectsOfWhole(item) & ~(effect::Reads | effect::Guarded)) || graph.states(item).guard != outer)
+  if (graph.states(item).guard != outer || (graph.effectsOfWhole(item) & (effect::Writes | effect::Io)) ||
+      graph.operands(graph.joinOf(item)).empty())
     return false;
   const Memory &memory = Memory::of(graph, analyses);
   ArrayRef<Value> writers = memory.writersIn(graph.region(outer));
   return llvm::all_of(graph.code(nodes), [&](Value id) {
     auto isAtHand = [&](Value operand) { return isInvariant(operand, outer) || nodes.contains(operand); };
-    if (!allows(graph, id, may::Move) || !llvm::all_of(graph.operands(id), isAtHand))
+    bool completes = graph.is(id, Op::Exit) ? nodes.contains(graph.targetOf(id))
+                     : graph.is(id, Op::Theta)
+                         ? graph.analysis<Loops>().isFinite(id)
+                         : has(graph[id].op, trait::Label) || !(graph[id].effects & effect::Successor);
+    if (!completes || !allows(graph, id, may::Move) || !llvm::all_of(graph.operands(id), isAtHand))
       return false;
     if (has(graph[id].op, trait::Label) || !(graph[id].effects & effect::Reads) || writers.empty())
       return true;

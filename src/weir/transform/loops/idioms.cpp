@@ -251,7 +251,7 @@ private:
     CallView call(source, row);
     Value length = call.arguments()[2], times = countRuns(theta, tests, row, source.typeOf(length));
     // Where the loop runs no row, its length may be poison.
-    Value total = builder.binary(Op::Mul, times, builder.freeze(map(length)));
+    Value total = builder.binary(Op::Mul, times, row < tests[0].gamma ? map(length) : builder.freeze(map(length)));
     Value to = valueIn(theta, call.arguments()[0]), from = valueIn(theta, call.arguments()[1]);
     builder.location = source[row].location;
     builder.transfer(call.isFill() ? Intrinsic::memset : Intrinsic::memcpy, {to, {}}, {from, {}}, total);

@@ -10,7 +10,7 @@ namespace weir {
 namespace {
 
 /// How often a loop must be entered, in a function of ordinary heat, to be left to LLVM.
-constexpr float minEntries = 0.6F;
+constexpr float minEntries = 0.4F;
 
 } // namespace
 

@@ -9,7 +9,7 @@ namespace weir {
 namespace {
 
 /// How large the loop may be, and how much larger its two copies together.
-constexpr int maxLoopSize = 200, maxGrowth = 50;
+constexpr int maxLoopSize = 200, maxGrowth = 4, maxGrowthThorough = 50;
 
 int sizeGiven(const Graph &graph, DryRun &run, Value theta, Value condition, bool holds) {
   run.restart();
@@ -86,7 +86,9 @@ Progress passes::unswitch(Workspace &workspace, Symbol &lambda) {
     return Progress::None;
   llvm::DenseMap<Value, Value> gammas;
   DryRun run(graph);
-  int allowedGrowth = workspace.favoursSize(graph.function()) ? 0 : maxGrowth;
+  int allowedGrowth = workspace.favoursSize(graph.function()) ? 0
+                      : workspace.level == Level::O3          ? maxGrowthThorough
+                                                              : maxGrowth;
   for (const Loop &loop : graph.analysis<Loops>().all())
     if (Value gamma = bestGamma(graph, run, loop, allowedGrowth);
         gamma && permit({graph, gamma}, "moved {0} out of a loop, which it now chooses a copy of"))

@@ -2,12 +2,15 @@
 #include "weir/transform/promote/uses.h"
 
 #include "weir/analysis/allocation.h"
+#include "weir/analysis/loops.h"
 #include "weir/analysis/pointer_use.h"
 #include "weir/graph/call.h"
 
 namespace weir {
 
 static constexpr uint64_t maxHeapBytes = 256, maxElements = 32;
+/// More selects than these take longer than the access that they replace.
+static constexpr size_t maxPlacesInLoop = 2;
 
 ObjectUses::ObjectUses(const Graph &graph, Reach reach) : graph(graph), reach(reach), positions(graph.size()) {
   SmallVector<Value, 16> choices;
@@ -80,8 +83,9 @@ bool ObjectUses::addElements(Value id, uint32_t object, Type *type) {
   for (int64_t at = llvm::mod(access.offset, access.scale); at < size; at += access.scale)
     if (Position element{object, true, at}; addAccess(id, element, access.bytes, type, graph.is(id, Op::Store)))
       choice.places.push_back({element, graph.context().integer(indexType, (at - access.offset) / access.scale)});
+  size_t most = graph.analysis<Loops>().innermostAround(id) ? maxPlacesInLoop : maxPlaces;
   // With another scale, a product that wraps could reach any byte.
-  bool isFew = choice.places.size() - 1 < maxPlaces && llvm::isPowerOf2_64(access.scale) && objects[object].declared;
+  bool isFew = choice.places.size() - 1 < most && llvm::isPowerOf2_64(access.scale) && objects[object].declared;
   if (isFew)
     chosen.try_emplace(id, std::move(choice));
   return isFew;

@@ -153,8 +153,8 @@ private:
     bool repeats = expression.op != Op::Mul && expression.op != Op::FMul &&
                    llvm::any_of(llvm::zip(terms, llvm::drop_begin(terms)),
                                 [](auto both) { return std::get<0>(both).value == std::get<1>(both).value; });
-    if (repeats || llvm::count_if(terms, [](const Term &term) { return term.value.isConstant(); }) > 1 ||
-        findFactor(expression))
+    if (findFactor(expression) || repeats ||
+        llvm::count_if(terms, [](const Term &term) { return term.value.isConstant(); }) > 1)
       return true;
     size_t invariants = llvm::count_if(terms, [&](const Term &term) { return std::get<0>(rankOf(term)) == 0; });
     size_t hoistable = llvm::count_if(expression.operations, [&](Value id) { return isInvariantAt(id, root); });

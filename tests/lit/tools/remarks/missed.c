@@ -33,7 +33,7 @@ int slots(int i) {
   return keep(&escapes) + table[i];
 }
 
-// What `untangle` lets a later round promote was not missed.
+// What `seo` promotes later was not missed.
 int withdrawn(int a, int b, long i) {
   int later[2] = {a, b};
   return later[i];
