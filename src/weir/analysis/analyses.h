@@ -2,6 +2,7 @@
 
 #include "weir/analysis/globals.h"
 #include "weir/analysis/start_up.h"
+#include "weir/analysis/tables.h"
 #include "weir/analysis/tags.h"
 #include "weir/graph/graph.h"
 
@@ -19,6 +20,7 @@ struct Analyses {
   bool isThorough;
   TagRules tags;
   GlobalFacts globals;
+  TableColumns tables;
 
   /// The constant that a function always returns.
   llvm::DenseMap<const llvm::Function *, Value> results;

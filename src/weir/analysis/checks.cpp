@@ -6,6 +6,8 @@ namespace weir {
 
 static constexpr unsigned maxDepth = 4;
 static constexpr size_t maxChoices = 4, maxPorts = 8;
+/// Each guess that fails has its loop built again.
+static constexpr uint32_t maxLoopNodes = 80;
 
 void Checks::collectPorts(Value value, unsigned depth, SmallVectorImpl<Value> &found) const {
   if (!value.isNode() || depth > maxDepth || found.size() == maxPorts || llvm::is_contained(found, value))
@@ -13,6 +15,8 @@ void Checks::collectPorts(Value value, unsigned depth, SmallVectorImpl<Value> &f
   Op op = graph[value].op;
   ArrayRef<Value> in = graph.operands(value);
   if (op == Op::Port && graph.is(graph.runOf(value), Op::Theta)) {
+    if (graph.analysis<Loops>()[graph.runOf(value)].nodes > maxLoopNodes)
+      return;
     found.push_back(value);
     in = in.take_front(1);
   } else if (op == Op::Select) {

@@ -107,6 +107,8 @@ public:
   };
 
   Effort effort = Effort::Shallow;
+  /// What is left for all proofs of linear relations together.
+  int64_t proofSteps = 0;
 
 private:
   enum class Flaw : uint8_t { Poison, PoisonOrUndef };

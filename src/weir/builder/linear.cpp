@@ -1,10 +1,12 @@
 #include "weir/builder/linear.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace weir {
 
 using llvm::CmpInst;
 
-static constexpr int stepsPerProof = 64;
+static constexpr int stepsPerProof = 48;
 static constexpr unsigned maxDepth = 6, maxCases = 4;
 /// Factors stay this small, so that no sum overflows 128 bits.
 static constexpr unsigned maxFactorBits = 8, maxProductBits = 20;
@@ -37,9 +39,13 @@ bool LinearProver::Sum::hasSmallFactors() const {
 
 unsigned LinearProver::widthOf(Value value) const { return draft.layout().getTypeSizeInBits(draft.typeOf(value)); }
 
-llvm::ConstantRange LinearProver::rangeOf(Value value, unsigned depth) {
-  return draft.typeOf(value)->isIntegerTy() ? facts.valuesAt(value, depth).range
-                                            : llvm::ConstantRange::getFull(widthOf(value));
+llvm::ConstantRange LinearProver::rangeOf(Value value) {
+  auto *known = llvm::find_if(ranges, [&](const auto &each) { return each.first == value; });
+  if (known != ranges.end())
+    return known->second;
+  llvm::ConstantRange range =
+      draft.typeOf(value)->isIntegerTy() ? facts.valuesAt(value).range : llvm::ConstantRange::getFull(widthOf(value));
+  return ranges.emplace_back(value, range).second;
 }
 
 std::optional<LinearProver::Sum> LinearProver::expandAddress(Value gep, Reading reading, unsigned depth) {
@@ -130,7 +136,7 @@ LinearProver::Sum LinearProver::sumOf(Value value, Reading reading, unsigned dep
          fits(*sum, reading, widthOf(value), depth)))
       return *sum;
   // What is not negative reads the same both ways, and has one name.
-  if (reading == Reading::Unsigned && rangeOf(value, 0).isAllNonNegative())
+  if (reading == Reading::Unsigned && rangeOf(value).isAllNonNegative())
     return sumOf(value, Reading::Signed, depth + 1);
   return {{{{value, reading}, 1}}};
 }
@@ -138,7 +144,7 @@ LinearProver::Sum LinearProver::sumOf(Value value, Reading reading, unsigned dep
 bool LinearProver::holdsByRanges(const Sum &goal) {
   Number least = goal.constant;
   for (auto [term, factor] : goal.terms) {
-    llvm::ConstantRange range = rangeOf(term.first, 1);
+    llvm::ConstantRange range = rangeOf(term.first);
     if (range.isEmptySet())
       return false;
     if (term.second == Reading::Signed)
@@ -158,7 +164,7 @@ bool LinearProver::holdsByFacts(const Sum &goal, unsigned depth) {
       Reading reading = isEqual ? term.second : CmpInst::isSigned(fact.predicate) ? Reading::Signed : Reading::Unsigned;
       if (fact.other.isConstant() || fact.predicate == CmpInst::ICMP_NE || (!isEqual && isGreater != (factor > 0)) ||
           (fact.isAssumed && !goal.mentions(fact.other) && !facts.isNeverPoison(fact.other)) ||
-          (reading != term.second && !rangeOf(term.first, 1).isAllNonNegative()))
+          (reading != term.second && !rangeOf(term.first).isAllNonNegative()))
         return false;
       Sum reduced = goal;
       reduced.add(term, -factor);
@@ -191,6 +197,7 @@ bool LinearProver::holdsByCases(const Sum &goal, unsigned depth, llvm::function_
       supposition.emplace(facts, draft.operand(leader, 0), column == 1);
     else
       viewpoint.emplace(facts, *builder.sourceOf(leader, column));
+    llvm::SaveAndRestore ofThisCase(ranges, {});
     Sum chosen = goal;
     for (auto [term, factor] : goal.terms)
       if (Value value = term.first;
@@ -205,17 +212,22 @@ bool LinearProver::holdsByCases(const Sum &goal, unsigned depth, llvm::function_
   return true;
 }
 
+bool LinearProver::spend() {
+  --facts.proofSteps;
+  return --fuel >= 0;
+}
+
 bool LinearProver::isZero(const Sum &goal, unsigned bits) {
   if (goal.terms.empty())
     return goal.constant % (Number(1) << bits) == 0;
-  return --fuel >= 0 && goal.hasSmallFactors() &&
+  return spend() && goal.hasSmallFactors() &&
          holdsByCases(goal, 0, [&](const Sum &chosen) { return isZero(chosen, bits); });
 }
 
 bool LinearProver::isNonNegative(const Sum &goal, unsigned depth) {
   if (goal.terms.empty())
     return goal.constant >= 0;
-  return --fuel >= 0 && goal.hasSmallFactors() &&
+  return spend() && goal.hasSmallFactors() &&
          (holdsByRanges(goal) || (depth < maxDepth && holdsByFacts(goal, depth)) ||
           holdsByCases(goal, depth, [&](const Sum &chosen) { return isNonNegative(chosen, depth); }));
 }
@@ -223,6 +235,8 @@ bool LinearProver::isNonNegative(const Sum &goal, unsigned depth) {
 bool LinearProver::start(Value sample) {
   Type *type = draft.typeOf(sample);
   fuel = stepsPerProof;
+  if (facts.proofSteps <= 0)
+    return false;
   return type->isIntOrPtrTy() && widthOf(sample) > 1 && widthOf(sample) <= 64 &&
          (type->isIntegerTy() || (widthOf(sample) == draft.layout().getIndexTypeSizeInBits(type) &&
                                   !draft.layout().isNonIntegralPointerType(type)));

@@ -33,7 +33,7 @@ private:
   };
 
   unsigned widthOf(Value value) const;
-  llvm::ConstantRange rangeOf(Value value, unsigned depth);
+  llvm::ConstantRange rangeOf(Value value);
   Sum sumOf(Value value, Reading reading, unsigned depth);
   Sum sumOf(const Facts::Tie &tie, Value value, Reading reading, unsigned depth);
   std::optional<Sum> expand(Value value, Reading reading, unsigned depth);
@@ -46,11 +46,14 @@ private:
   bool holdsByFacts(const Sum &goal, unsigned depth);
   bool holdsByCases(const Sum &goal, unsigned depth, llvm::function_ref<bool(const Sum &)> holds);
   bool start(Value sample);
+  bool spend();
 
   Builder &builder;
   const Draft &draft;
   Facts &facts;
   int fuel = 0;
+  /// Those that have been asked for in the case at hand.
+  SmallVector<std::pair<Value, llvm::ConstantRange>, 4> ranges;
 };
 
 } // namespace weir

@@ -3,15 +3,13 @@
 #include "weir/builder/builder.h"
 #include "weir/graph/call.h"
 
-#include <llvm/Analysis/ConstantFolding.h>
-
 namespace weir {
 
 using llvm::CmpInst;
 
 static constexpr unsigned maxDepth = 3;
-/// A merge with more edges, or a table with more entries within reach, tells nothing.
-static constexpr unsigned maxEdges = 32, maxTableEntries = 64;
+/// A merge with more edges tells nothing. So many entries of a table are read one by one.
+static constexpr unsigned maxEdges = 32, maxIndices = 12;
 
 void Facts::describeMerge(Value port) {
   const Draft &draft = builder.draft;
@@ -142,47 +140,30 @@ std::optional<ValueSet> Facts::valuesInMemory(Value load, unsigned depth) {
   if ((draft[load].effects & effect::Reads) || !global->hasDefinitiveInitializer() || depth >= maxDepth)
     return std::nullopt;
 
-  // Reads the table at each offset that the indices allow. An index that is not known is taken to stay in the table.
+  // An index with many values is taken to reach the whole table, which is read only once.
   auto size = int64_t(draft.sizeOfObject(object).value_or(0));
   SmallVector<int64_t, 16> offsets{0};
   for (unsigned level = 0; pointer != object; ++level) {
     LinearAddress address(draft, pointer);
     if (address.base == pointer || (address.index && address.scale <= 0))
       return std::nullopt;
-    SmallVector<int64_t, 16> steps;
-    if (auto indices = address.index ? valuesAt(address.index, depth + 1).enumerate(maxTableEntries)
-                                     : SmallVector<APInt, 8>{APInt(1, 0)}) {
-      for (const APInt &index : *indices)
-        steps.push_back(
-            int64_t((address.extension == Op::SExt ? index.sextOrTrunc(64) : index.zextOrTrunc(64)).getZExtValue() *
-                    address.scale));
-    } else if (level == 0 && address.base == object && llvm::isPowerOf2_64(address.scale) &&
-               size / address.scale <= maxTableEntries) {
-      for (int64_t at = address.offset & (address.scale - 1); at < size; at += address.scale)
-        steps.push_back(at - address.offset);
-    } else {
-      return std::nullopt;
-    }
-    if (offsets.size() * steps.size() > maxTableEntries)
+    auto indices =
+        address.index ? valuesAt(address.index, depth + 1).enumerate(maxIndices) : SmallVector<APInt, 8>{APInt(1, 0)};
+    if (!indices && level == 0 && address.base == object && llvm::isPowerOf2_64(address.scale))
+      return builder.analyses.tables.valuesInColumn(*global, type, address.offset & (address.scale - 1), address.scale);
+    if (!indices || offsets.size() * indices->size() > maxIndices)
       return std::nullopt;
     SmallVector<int64_t, 16> sums;
     for (int64_t offset : offsets)
-      for (int64_t step : steps)
-        sums.push_back(int64_t(uint64_t(offset) + step + address.offset));
+      for (const APInt &index : *indices) {
+        APInt wide = address.extension == Op::SExt ? index.sextOrTrunc(64) : index.zextOrTrunc(64);
+        sums.push_back(int64_t(wide.getZExtValue() * address.scale + offset + address.offset));
+      }
     offsets = std::move(sums);
     pointer = address.base;
   }
-  ValueSet all = ValueSet::none(type->getIntegerBitWidth());
-  for (int64_t offset : offsets) {
-    if (offset < 0 || offset >= size)
-      continue;
-    auto *entry = dyn_cast_if_present<llvm::ConstantInt>(
-        llvm::ConstantFoldLoadFromConst(global->getInitializer(), type, APInt(64, offset), draft.layout()));
-    if (!entry)
-      return std::nullopt;
-    all = all.join(ValueSet(entry->getValue()));
-  }
-  return all;
+  llvm::erase_if(offsets, [&](int64_t offset) { return offset < 0 || offset >= size; });
+  return valuesInTable(*global, type, offsets);
 }
 
 } // namespace weir

@@ -14,7 +14,7 @@ namespace {
 /// How often inlining and promotion may take turns on one function.
 constexpr unsigned maxRounds = 4;
 /// A larger function no longer fits the caches, and gets only the passes that gain most.
-constexpr uint32_t maxFinishedNodes = 150'000;
+constexpr uint32_t maxFinishedNodes = 150'000, maxRetriedNodes = 200;
 
 class LambdaPipeline {
 public:
@@ -56,7 +56,7 @@ public:
     for (unsigned round = 0; round < maxRounds && run({idioms}); ++round)
       run({count, hoist});
     if (runAndInline({forward, tables, carry}))
-      runAndInline({isThorough || !lambda.graph->analysis<Checks>().isEmpty() ? seo : simplify});
+      runAndInline({isThorough || hasChecksToRetry() ? seo : simplify});
     if (run({copies, objects, deadStores, promote, lifetimes, count}))
       run({simplify});
     run({words, motion, reductions, siblingCalls, orderStores, temper});
@@ -64,6 +64,10 @@ public:
 
 private:
   bool hasTurn(unsigned round) const { return !exceeds(*lambda.graph, round + 1, maxRounds, "rounds of inlining"); }
+  /// Forwarded loads may have shown that two bounds are one.
+  bool hasChecksToRetry() const {
+    return lambda.graph->codeSize() <= maxRetriedNodes && !lambda.graph->analysis<Checks>().isEmpty();
+  }
   bool isHuge() const {
     return exceeds(*lambda.graph, lambda.graph->codeSize(), maxFinishedNodes, "nodes in a function");
   }

@@ -23,6 +23,9 @@ protected:
   void visit(Value id) override;
   Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) override;
 
+  /// The sweep that follows sees more.
+  bool mayThread() const override { return false; }
+
 private:
   bool promoteNode(Value id);
   bool promoteAccess(Value id);

@@ -10,7 +10,8 @@ namespace weir {
 using Effort = Facts::Effort;
 
 /// All attempts together may build this many times the function's size.
-static constexpr uint32_t maxGrowth = 4, maxGrowthThorough = 16, freeNodes = 2048, freeNodesThorough = 4096;
+static constexpr uint32_t maxGrowth = 3, maxGrowthThorough = 16, freeNodes = 2048, freeNodesThorough = 4096;
+static constexpr int64_t freeProofSteps = 400, nodesPerProofStep = 16, thoroughProofFactor = 16;
 /// Each level of loops repeats the attempts within it: a deeper nest would only use up the budget.
 static constexpr size_t maxNesting = 24;
 /// How often a value set that a check depends on may grow before it is widened for good.
@@ -48,6 +49,8 @@ static bool surelyVaries(const Graph &graph, Value theta, Value port) {
 
 Optimist::Optimist(const Graph &source, Builder &builder, const PromotionPlan *plan) : Promoter(source, builder, plan) {
   builder.facts.effort = builder.analyses.isThorough ? Effort::Relational : Effort::Deep;
+  builder.facts.proofSteps = (freeProofSteps + source.codeSize() / nodesPerProofStep) *
+                             (builder.analyses.isThorough ? thoroughProofFactor : 1);
   SmallVector<Value, 8> nest;
   for (const Loop &loop : source.analysis<Loops>().all()) {
     while (!nest.empty() && nest.back() != loop.parent)
@@ -145,14 +148,14 @@ void Optimist::check(Value theta, Assumptions &loop, SmallVector<Value, 8> passe
 void Optimist::checkRelations(Value theta, Assumptions &loop, ArrayRef<Value> passed) {
   NodeRange ports = source.outputs(theta);
   size_t before = loop.relations.orders.size() + loop.relations.ties.size();
+  LinearProver prover(builder);
   llvm::erase_if(loop.relations.orders, [&](const LoopRelations::Order &order) {
     Value other = ports.contains(order.other) ? passed[order.other.index() - ports.first.index()] : peek(order.other);
-    return !other || !LinearProver(builder).proves(order.predicate, passed[order.port], other);
+    return !other || !prover.proves(order.predicate, passed[order.port], other);
   });
   llvm::erase_if(loop.relations.ties, [&](const LoopRelations::Tie &tie) {
-    return tie.isAssumed &&
-           !LinearProver(builder).proves(passed[tie.port], {loop.ports[tie.port].input, passed[tie.leader],
-                                                            loop.ports[tie.leader].input, tie.factor});
+    return tie.isAssumed && !prover.proves(passed[tie.port], {loop.ports[tie.port].input, passed[tie.leader],
+                                                              loop.ports[tie.leader].input, tie.factor});
   });
   loop.hasFailed |= loop.relations.orders.size() + loop.relations.ties.size() != before;
 }

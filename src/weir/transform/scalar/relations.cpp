@@ -117,10 +117,9 @@ LoopRelations proposeRelations(const Graph &graph, Value theta, llvm::function_r
     for (auto [bound, isSigned] : bounds)
       propose(bound, isSigned, {CmpInst::ICMP_ULE, CmpInst::ICMP_ULT});
     for (bool isSigned : signs) {
-      propose(graph.operand(port, 0), isSigned, {CmpInst::ICMP_ULE, CmpInst::ICMP_UGE});
-      if (ports.size() <= maxRelatedPorts)
-        for (Value other : ports)
-          propose(other, isSigned, {CmpInst::ICMP_ULE});
+      propose(graph.operand(port, 0), isSigned, {guessStep(graph, port) < 0 ? CmpInst::ICMP_ULE : CmpInst::ICMP_UGE});
+      for (uint32_t other : chosen)
+        propose(ports[other], isSigned, {CmpInst::ICMP_ULE});
     }
   }
   if (ports.size() <= maxRelatedPorts)
