@@ -7,7 +7,10 @@ namespace weir {
 static constexpr size_t maxCallees = 4, maxValues = 32;
 
 /// Adds what a function returns. False if that cannot be known.
-static bool addResults(const Symbol &callee, llvm::function_ref<void(const Graph &, Value)> add) {
+static bool addResults(const Symbol *symbol, llvm::function_ref<void(const Graph &, Value)> add) {
+  if (!symbol)
+    return false;
+  const Symbol &callee = *symbol;
   if (!callee.isOptimizable() || !callee.global->hasExactDefinition() ||
       !callee.function()->getReturnType()->isPointerTy() || callee.function()->hasFnAttribute(llvm::Attribute::Naked) ||
       callee.graph->codeSize() > maxValues * maxValues)
@@ -27,7 +30,7 @@ SmallVector<llvm::Function *, 4> findCallees(const Program &program, const Graph
   bool followsResults = false;
   for (size_t next = 0, followed = 0; next < values.size() || (followsResults && followed < callees.size());) {
     if (next == values.size()) {
-      if (!addResults(*program.symbolOf(callees[followed++]), add))
+      if (!addResults(program.symbolOf(callees[followed++]), add))
         return {};
       continue;
     }
@@ -41,7 +44,7 @@ SmallVector<llvm::Function *, 4> findCallees(const Program &program, const Graph
     } else if (owner->is(call, Op::Call) || owner->is(call, Op::Invoke)) {
       Value called = owner->operands(call).back();
       if (auto *function = owner->constant<llvm::Function>(called);
-          function && !addResults(*program.symbolOf(function), add))
+          function && !addResults(program.symbolOf(function), add))
         return {};
       if (!owner->constant<llvm::Function>(called)) {
         add(*owner, called);

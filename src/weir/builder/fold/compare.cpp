@@ -97,7 +97,7 @@ static Folded foldChoice(Builder &builder, const Node &node, const std::array<Va
 
 Folded foldCompare(Builder &builder, Node &node, Operands &operands) {
   const Draft &draft = builder.draft;
-  if (operands[1] < operands[0]) {
+  if (operands[1].isNode() && operands[1] < operands[0]) {
     std::swap(operands[0], operands[1]);
     node.detail = CmpInst::getSwappedPredicate(node.predicate());
   }

@@ -5,8 +5,8 @@ namespace weir {
 Folded fold(Builder &builder, Node &node, Operands &operands) {
   if (Value result = evaluate(builder.draft, node, operands))
     return result;
-  // Constants sort last.
-  if (has(node.op, trait::Commutes) && operands[1] < operands[0])
+  // Constants sort last. Two that do not fold keep their order, since debug records affect their numbers.
+  if (has(node.op, trait::Commutes) && operands[1].isNode() && operands[1] < operands[0])
     std::swap(operands[0], operands[1]);
   if (builder.facts.effort != Facts::Effort::Shallow && node.type && node.type->isIntegerTy())
     if (Folded result = foldByFacts(builder, node, operands))

@@ -29,6 +29,9 @@ public:
       if (Value root = pointers.rootOf(operand); root && !pointers[root].isCaptured())
         addUser(users[root], user, position);
     });
+    for (Value id : memory.accessesIn(graph.all()))
+      if (graph.is(id, Op::Return))
+        returns.push_back(id);
     for (Value copy : copies)
       if (!joinEnds(copy))
         passOriginal(copy);
@@ -85,6 +88,9 @@ private:
     if (theta && (isResult || !startsEachIteration(earlier, copy, theta) || !llvm::all_of(later.accesses, follows) ||
                   !graph.region(theta).contains(later.accesses.back())))
       return false;
+    // A caller may look at a result that the function has not written.
+    if (isResult && !llvm::all_of(returns, follows))
+      return false;
     if (!permit({graph, copy}, "removed {0}: its source now is its destination"))
       return false;
     later.isTaken = earlier.isTaken = true;
@@ -111,6 +117,7 @@ private:
     auto starts = [&](Value marker) { return CallView(graph, marker).intrinsic() == llvm::Intrinsic::lifetime_start; };
     bool isPlain =
         !isResult && llvm::count_if(earlier.markers, starts) == 1 && starts(earlier.markers.front()) &&
+        llvm::none_of(later.markers, [&](Value marker) { return marker > copy && starts(marker); }) &&
         llvm::all_of(later.accesses, [&](Value user) { return graph.isInScope(earlier.markers.front(), user); });
     for (Value marker : earlier.markers)
       if (!isPlain || !starts(marker))
@@ -164,6 +171,7 @@ private:
   const PointerUses &pointers;
   Edit &edit;
   llvm::DenseMap<Value, Users> users;
+  SmallVector<Value, 2> returns;
 };
 
 } // namespace

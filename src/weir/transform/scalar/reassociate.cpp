@@ -19,6 +19,7 @@ constexpr uint32_t carriedDelay = 8, minCyclesSaved = 2;
 struct Term {
   Value value;
   bool isSubtracted = false;
+  uint32_t position = 0; ///< Breaks ties in sorting.
 };
 
 struct Expression {
@@ -84,7 +85,7 @@ private:
         id == expression.root || (id.isNode() && graph[id].uses == 1 && familyOf(graph, id) == expression.op &&
                                   graph.runOf(id) == graph.runOf(expression.root));
     if (!isPart || expression.operations.size() + 1 == maxTerms)
-      return expression.terms.push_back(term);
+      return expression.terms.push_back({id, term.isSubtracted, uint32_t(expression.terms.size())});
     expression.operations.push_back(id);
     expression.flags &= graph[id].flags;
     gather(expression, {graph.operand(id, 0), term.isSubtracted});
@@ -129,7 +130,7 @@ private:
   bool findFactor(Expression &expression) const {
     Op product = expression.op == Op::Add ? Op::Mul : Op::FMul;
     llvm::SmallDenseSet<Value, 8> factors;
-    for (auto [value, isSubtracted] :
+    for (auto [value, isSubtracted, position] :
          expression.op == Op::Add || expression.op == Op::FAdd ? ArrayRef(expression.terms) : ArrayRef<Term>())
       if (value.isNode() && graph[value].uses == 1 && familyOf(graph, value) == product &&
           graph.runOf(value) == graph.runOf(expression.root) && graph.operand(value, 0) != graph.operand(value, 1))
@@ -147,7 +148,8 @@ private:
     bool isFloat = graph[root].type->isFPOrFPVectorTy();
     auto rankOf = [&](const Term &term) {
       unsigned kind = term.value.isConstant() && !isFloat ? 2 : isInvariantAt(term.value, root) ? 0 : 1;
-      return std::tuple(kind, arrivalOf(term.value, root), term.value, term.isSubtracted);
+      return std::tuple(kind, arrivalOf(term.value, root), term.value.isNode() ? term.value.index() : noIndex,
+                        term.position);
     };
     llvm::sort(terms, [&](const Term &a, const Term &b) { return rankOf(a) < rankOf(b); });
     bool repeats = expression.op != Op::Mul && expression.op != Op::FMul &&
@@ -225,7 +227,7 @@ private:
     uint8_t flags = isFloat ? expression.flags : 0;
     Op product = isFloat ? Op::FMul : Op::Mul;
     SmallVector<Term, 8> terms, cofactors;
-    for (auto [value, isSubtracted] : expression.terms) {
+    for (auto [value, isSubtracted, position] : expression.terms) {
       bool hasFactor = expression.factor && value.isNode() && source[value].uses == 1 &&
                        familyOf(source, value) == product && !replaced.contains(value) &&
                        llvm::is_contained(source.operands(value), expression.factor);
