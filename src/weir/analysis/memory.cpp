@@ -6,6 +6,8 @@ namespace weir {
 
 /// How many writers a search for the last one passes.
 static constexpr unsigned maxWritersPassed = 32;
+/// A longer row of labels is walked only once.
+static constexpr size_t maxLabelsWalked = 4;
 
 static bool yieldsMemory(Effects effects) { return (effects & succeeding(State::Memory)) != 0; }
 
@@ -67,8 +69,14 @@ ArrayRef<Value> Memory::usersOf(Value version) const {
 }
 
 Value Memory::skipLabels(Value version, State state) const {
-  while ((graph.is(version, Op::Join) || graph.is(version, Op::Handler)) && graph.operands(version).size() == 1)
-    version = graph.states(graph.operand(version, 0))[state];
+  SmallVector<Value, 8> passed;
+  while ((graph.is(version, Op::Join) || graph.is(version, Op::Handler)) && graph.operands(version).size() == 1) {
+    passed.push_back(version);
+    version = sameVersions.lookup_or({version, state}, graph.states(graph.operand(version, 0))[state]);
+  }
+  if (passed.size() > maxLabelsWalked)
+    for (Value label : passed)
+      sameVersions[{label, state}] = version;
   return version;
 }
 

@@ -51,6 +51,7 @@ private:
   Analyses &analyses;
   mutable std::optional<Aliases> knownAliases;
   mutable bool isIndexed = false;
+  mutable llvm::DenseMap<std::pair<Value, State>, Value> sameVersions;
   mutable NodeMap<uint32_t> firstUser;
   mutable SmallVector<Value, 0> users, writers, accesses;
   mutable NodeMap<Value> versionAtEnd; ///< By the label of each run.

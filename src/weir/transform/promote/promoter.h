@@ -23,6 +23,7 @@ protected:
   void visit(Value id) override;
   Value addCall(Value site, const Node &call, ArrayRef<Value> operands, const Builder::Unwind *unwind) override;
 
+  bool isPromoted(Value pointer) const { return plan != nullptr && plan->positionOf(pointer).has_value(); }
   /// The sweep that follows sees more.
   bool mayThread() const override { return false; }
 

@@ -1,6 +1,7 @@
 #include "weir/transform/scalar/optimist.h"
 
 #include "weir/analysis/checks.h"
+#include "weir/analysis/foresight.h"
 #include "weir/analysis/loops.h"
 #include "weir/builder/linear.h"
 #include "weir/graph/call.h"
@@ -37,14 +38,16 @@ static bool mayNeverWrite(const Graph &graph, Value theta) {
   return testsMemory;
 }
 
-/// A counter, or a fresh result in each iteration: an attempt that assumed otherwise would be wasted.
-static bool surelyVaries(const Graph &graph, Value theta, Value port) {
-  if (graph.analysis<Loops>().strideOf(port, theta).value_or(0) != 0)
-    return true;
-  return llvm::all_of(graph.operands(port).drop_front(), [&](Value next) {
-    return !isInvariant(next, theta) &&
-           (graph.is(next, Op::Call) || (graph.is(next, Op::Load) && (graph[next].effects & effect::Reads)));
-  });
+/// Whether a port is passed what a load or a call gives, so that nothing can be assumed of its values.
+static bool isFetched(const Graph &graph, Value value, Value theta, unsigned depth = 0) {
+  constexpr unsigned maxDepth = 3, maxOptions = 4;
+  if (isInvariant(value, theta) || depth > maxDepth || graph.outputs(theta).contains(value))
+    return false;
+  if (graph[value].effects & effect::Reads)
+    return !graph.is(graph.addressOf(graph.operands(value).back()).base, Op::Slot);
+  return llvm::is_contained({Op::Port, Op::Add, Op::Sub, Op::Xor, Op::Or}, graph[value].op) &&
+         llvm::any_of(graph.operands(value).take_front(maxOptions),
+                      [&](Value operand) { return isFetched(graph, operand, theta, depth + 1); });
 }
 
 Optimist::Optimist(const Graph &source, Builder &builder, const PromotionPlan *plan) : Promoter(source, builder, plan) {
@@ -60,18 +63,38 @@ Optimist::Optimist(const Graph &source, Builder &builder, const PromotionPlan *p
   }
 }
 
+/// Leaves out the assumptions that are all but sure to fail, since each failure has the loop built again.
+Optimist::Port Optimist::firstGuessFor(Value id, bool isOfInterest, Assumptions &loop) const {
+  const auto &loops = source.analysis<Loops>();
+  Value theta = source.runOf(id);
+  auto isPromotable = [&](Value pointer) { return isPromoted(pointer); };
+  int64_t stride = loops.strideOf(id, theta).value_or(0);
+  bool isAlwaysFetched =
+      llvm::all_of(source.operands(id).drop_front(), [&](Value next) { return isFetched(source, next, theta); });
+  Port port;
+  port.isInvariant = stride == 0 && (isOfInterest || Foresight(source, isPromotable).mayBeInvariant(id));
+  port.patience = isOfInterest && (builder.analyses.isThorough || port.isInvariant) ? patienceForChecks : 0;
+  // A counter seldom turns out to equal any port but a counter with its step.
+  if (stride != 0 && !isOfInterest)
+    port.bundle = loop.bundleOfStride.try_emplace(stride, loop.bundles++).first->second;
+  if (Type *type = source[id].type; type->isIntegerTy()) {
+    unsigned width = type->getIntegerBitWidth();
+    port.growing = Growing{isAlwaysFetched && !port.isInvariant ? ValueSet::full(width) : ValueSet::none(width)};
+    port.proved = ValueSet(loops.rangeOf(id));
+  }
+  return port;
+}
+
 Optimist::Assumptions &Optimist::assumptionsOf(Value theta) {
   auto [entry, isNew] = assumed.try_emplace(theta);
   Assumptions &loop = entry->second;
   if (!isNew)
     return loop;
-  for (Value id : source.outputs(theta)) {
-    Port &port = loop.ports.emplace_back(Port{.isInvariant = !surelyVaries(source, theta, id)});
-    if (source[id].type->isIntegerTy()) {
-      port.growing = Growing{ValueSet::none(source[id].type->getIntegerBitWidth())};
-      port.proved = ValueSet(source.analysis<Loops>().rangeOf(id));
-    }
-  }
+  auto isOfInterest = [&](Value port) {
+    return builder.analyses.isThorough || source.analysis<Checks>().dependOn(port);
+  };
+  for (Value id : source.outputs(theta))
+    loop.ports.push_back(firstGuessFor(id, isOfInterest(id), loop));
   for (Value value : builder.eagerValues()) {
     Port &port = loop.ports.emplace_back();
     if (Type *type = builder.draft.typeOf(value); type->isIntegerTy()) {
@@ -79,11 +102,6 @@ Optimist::Assumptions &Optimist::assumptionsOf(Value theta) {
       port.proved = ValueSet::full(type->getIntegerBitWidth());
     }
   }
-  auto isOfInterest = [&](Value port) {
-    return builder.analyses.isThorough || source.analysis<Checks>().dependOn(port);
-  };
-  for (auto [id, port] : llvm::zip(source.outputs(theta), loop.ports))
-    port.patience = isOfInterest(id) && (builder.analyses.isThorough || port.isInvariant) ? patienceForChecks : 0;
   if (llvm::any_of(loop.ports, [](const Port &port) { return port.patience != 0; }))
     loop.thresholds = proposeThresholds(source, theta);
   bool hasChecks = llvm::any_of(source.outputs(theta), isOfInterest);
@@ -131,6 +149,8 @@ void Optimist::check(Value theta, Assumptions &loop, SmallVector<Value, 8> passe
       continue;
     loop.hasFailed |= port.growing->include(builder.facts.valuesAt(value), loop.thresholds, port.patience);
     // A counter will leave its first value: to start wider saves an attempt.
+    if (port.growing->values.range.isFullSet())
+      continue;
     if (isEntry && !port.isInvariant && port.growing->steps == 0 && port.patience != 0) {
       port.growing->steps = port.patience - 1;
     } else if (isEntry && !port.isInvariant && port.growing->steps == 0) {

@@ -47,10 +47,12 @@ private:
     SmallVector<int64_t, 0> thresholds;
     MemoryModel::InLoop memory = MemoryModel::InLoop::Written;
 
+    llvm::SmallDenseMap<int64_t, uint32_t, 2> bundleOfStride;
     uint32_t bundles = 1;
     bool hasFailed = false, isMisled = false;
   };
 
+  Port firstGuessFor(Value id, bool isOfInterest, Assumptions &loop) const;
   Assumptions &assumptionsOf(Value theta);
   void attempt(Value theta);
   /// What is passed to the source's ports; the eager variables follow.
