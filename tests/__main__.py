@@ -47,7 +47,7 @@ CASE_RUNS = [
     *(CaseRun("laws", None, may_miss=0, level=level) for level in "123sz"),
     CaseRun("core", "-O2", may_miss=0),
     CaseRun("lost", None, may_miss=0),
-    CaseRun("missed", None, may_miss=7),
+    CaseRun("missed", None, may_miss=6),
     CaseRun("missed", None, may_miss=6, level="3"),
 ]
 TARGET_RUNS = [
