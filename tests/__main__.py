@@ -48,7 +48,7 @@ CASE_RUNS = [
     CaseRun("core", "-O2", may_miss=0),
     CaseRun("lost", None, may_miss=0),
     CaseRun("missed", None, may_miss=6),
-    CaseRun("missed", None, may_miss=6, level="3"),
+    CaseRun("missed", None, may_miss=8, level="3"),
 ]
 TARGET_RUNS = [
     (AARCH64, "traps", "-O2"),

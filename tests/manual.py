@@ -41,7 +41,8 @@ class Reader:
         """The result of some passes without the example's own, beside that with it."""
         (self.place / "example.c").write_text(source)
         flags = settings.get("flags", "-Xclang -disable-lifetime-markers")
-        self.shell(f"clang-22 --target=x86_64-linux-gnu -O2 -Xclang -disable-llvm-passes {flags} -c -emit-llvm example.c")
+        self.shell(f"clang-22 --target=x86_64-linux-gnu -O2 -Xclang -disable-llvm-passes {flags} "
+                   "-c -emit-llvm example.c")
         after, then = settings.get("after", "simplify,promote,simplify"), settings.get("then", "none")
         level = settings.get("level", "O2")
         view = f"-S | grep -E {shlex.quote(settings['grep'])}" if "grep" in settings else "--emit=rvsdg"

@@ -176,7 +176,7 @@ struct SwitchGate : llvm::PassInfoMixin<SwitchGate> {
   SwitchGate(std::shared_ptr<Gate> gate, To phase) : gate(std::move(gate)), phase(phase) {}
   llvm::PreservedAnalyses run(llvm::Module & /*module*/, llvm::ModuleAnalysisManager & /*analyses*/) const {
     gate->isSimplifying = phase == To::Simplification;
-    gate->expectsWeir |= phase == To::Preparation || phase == To::Simplification;
+
     if (phase == To::End)
       gate->disarm();
     return llvm::PreservedAnalyses::all();
@@ -305,6 +305,8 @@ public:
       llvm::WithColor::warning() << "Weir does not run at -O0, and writes no file; give -O1 or above\n";
     if (level == OptimizationLevel::O0)
       return;
+    // The host's own passes at the start come before the gate's first switch.
+    gate->expectsWeir = true;
     // LLVM's own passes lead up to the counters, so that clang and Weir can use each other's profiles.
     followsProfiling = hasProfiling(level);
     passes.addPass(SwitchGate(gate, followsProfiling ? SwitchGate::To::Preparation : SwitchGate::To::Simplification));

@@ -3,6 +3,7 @@
 #include "weir/analysis/lifetimes.h"
 #include "weir/analysis/predicates.h"
 #include "weir/graph/effects.h"
+#include "weir/graph/fields.h"
 #include "weir/graph/permissions.h"
 
 namespace weir {
@@ -18,16 +19,22 @@ llvm::Constant *Accumulation::identity(Type *type) const {
                         : llvm::ConstantExpr::getBinOpIdentity(opcodeOf(op), type);
 }
 
-/// The bits of a value, with the fields of a struct laid end to end. More than `maxBits` for any other aggregate.
-static uint64_t bitsIn(const llvm::DataLayout &layout, Type *type) {
-  if (!type->isStructTy())
-    return type->isSingleValueType() && type->isSized() && !type->isScalableTy()
-               ? layout.getTypeSizeInBits(type).getFixedValue()
-               : maxBits + 1;
+static uint64_t bitsIn(const llvm::DataLayout &layout, Type *type);
+
+static uint64_t bitsBefore(const llvm::DataLayout &layout, Type *aggregate, uint64_t field) {
   uint64_t bits = 0;
-  for (Type *field : type->subtypes())
-    bits += bitsIn(layout, field);
-  return bits;
+  for (unsigned i = 0; i < std::min<uint64_t>(field, maxBits + 1); ++i)
+    bits += bitsIn(layout, fieldType(aggregate, i));
+  return field > maxBits ? maxBits + 1 : bits;
+}
+
+/// The bits of a value, with the fields of an aggregate laid end to end. More than `maxBits` if that cannot be told.
+static uint64_t bitsIn(const llvm::DataLayout &layout, Type *type) {
+  if (type->isAggregateType())
+    return bitsBefore(layout, type, fieldCount(type));
+  return type->isSingleValueType() && type->isSized() && !type->isScalableTy()
+             ? layout.getTypeSizeInBits(type).getFixedValue()
+             : maxBits + 1;
 }
 
 /// Follows a call's result to the return.
@@ -141,9 +148,8 @@ private:
   /// Where the field or lane that a node extracts or inserts starts.
   std::optional<uint64_t> startOfPart(Value id) const {
     Type *whole = graph.typeOf(graph.operand(id, 0));
-    if (whole->isStructTy())
-      return bitsIn(graph.layout(),
-                    llvm::StructType::get(whole->getContext(), whole->subtypes().take_front(graph[id].detail)));
+    if (whole->isAggregateType())
+      return bitsBefore(graph.layout(), whole, graph[id].detail);
     const APInt *lane = whole->isVectorTy() ? graph.integer(graph.operands(id).back()) : nullptr;
     return lane && lane->ult(maxBits)
                ? std::optional(lane->getZExtValue() * bitsIn(graph.layout(), whole->getScalarType()))

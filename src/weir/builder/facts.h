@@ -120,7 +120,7 @@ private:
   ValueSet valuesOfDefinition(Value value, unsigned depth);
   bool isNonNullPort(Value port);
   bool isOrdered(Value value) const;
-  ValueSet valuesOfCall(Value call, unsigned depth);
+  ValueSet valuesOfCall(Value id, unsigned depth);
   ValueSet valuesOfPort(Value port, unsigned depth);
   ValueSet valuesOfChoice(Value select, unsigned depth);
   std::optional<ValueSet> valuesInMemory(Value load, unsigned depth);

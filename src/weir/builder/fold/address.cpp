@@ -2,6 +2,7 @@
 // of bytes or one index times a stride, so that one address has one number whatever types led to it.
 #include "weir/builder/fold/fold.h"
 #include "weir/graph/effects.h"
+#include "weir/graph/fields.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -86,20 +87,19 @@ static Folded foldGlobalAccess(Builder &builder, Node &node, Operands &operands,
   return value ? Folded(builder.context().constant(value)) : std::nullopt;
 }
 
-static Value splitAggregate(Builder &builder, const Node &node, Operands &operands, llvm::StructType *record) {
-  const llvm::StructLayout *fields = builder.draft.layout().getStructLayout(record);
+static Value splitAggregate(Builder &builder, const Node &node, Operands &operands, Type *record) {
   Value whole = node.op == Op::Load ? builder.context().poison(record) : operands[0];
-  for (auto [i, type] : llvm::enumerate(record->elements())) {
-    uint64_t offset = fields->getElementOffset(i);
+  for (unsigned i = 0; i < fieldCount(record); ++i) {
+    Type *type = fieldType(record, i);
+    uint64_t offset = fieldOffset(builder.draft.layout(), record, i);
     Value pointer = builder.offset(operands.back(), int64_t(offset));
     llvm::Align align = llvm::commonAlignment(node.align(), offset);
     if (node.op == Op::Load)
-      whole = builder.add({.op = Op::InsertValue, .detail = uint32_t(i), .type = record, .location = node.location},
+      whole = builder.add({.op = Op::InsertValue, .detail = i, .type = record, .location = node.location},
                           {whole, builder.load(type, pointer, align)});
     else
-      builder.store(
-          builder.add({.op = Op::ExtractValue, .detail = uint32_t(i), .type = type, .location = node.location}, whole),
-          pointer, align);
+      builder.store(builder.add({.op = Op::ExtractValue, .detail = i, .type = type, .location = node.location}, whole),
+                    pointer, align);
   }
   return whole;
 }
@@ -153,10 +153,10 @@ Folded foldAccess(Builder &builder, Node &node, Operands &operands) {
   // Like LLVM, let what is there already stand for an undefined value.
   if (node.op == Op::Store && draft.constant<llvm::UndefValue>(operands[0]))
     return Value();
-  auto *record = dyn_cast<llvm::StructType>(node.op == Op::Load ? node.type : draft.typeOf(operands[0]));
-  if (record && record->getNumElements() <= maxFieldsSplit && !record->isScalableTy())
-    return splitAggregate(builder, node, operands, record);
-  if (node.op == Op::Store && draft.typeOf(operands[0])->isAggregateType())
+  Type *type = node.op == Op::Load ? node.type : draft.typeOf(operands[0]);
+  if (type->isAggregateType() && fieldCount(type) <= maxFieldsSplit && !type->isScalableTy())
+    return splitAggregate(builder, node, operands, type);
+  if (node.op == Op::Store && type->isAggregateType())
     if (Folded result = storeByTransfer(builder, node, operands))
       return result;
   if (auto *global = draft.constant<llvm::GlobalVariable>(draft.addressOf(operands.back()).base))

@@ -1,5 +1,7 @@
-// Structs and vectors that are taken apart and put together.
+// Structs, arrays and vectors that are taken apart and put together.
 #include "weir/builder/fold/fold.h"
+
+#include "weir/graph/fields.h"
 
 namespace weir {
 
@@ -16,10 +18,9 @@ static Folded foldExtractValue(Builder &builder, Node &node, Operands &operands)
   return constant ? Folded(constant) : std::nullopt;
 }
 
-/// A struct that is rebuilt, first field to last, from the fields of another is that other.
+/// An aggregate that is rebuilt, first field to last, from the fields of another is that other.
 static Folded foldInsertValue(const Draft &draft, const Node &node, Operands &operands) {
-  if (!node.type->isStructTy() || node.detail + 1 != node.type->getStructNumElements() ||
-      !draft.is(operands[1], Op::ExtractValue))
+  if (node.detail + 1 != fieldCount(node.type) || !draft.is(operands[1], Op::ExtractValue))
     return std::nullopt;
   Value original = draft.operand(operands[1], 0);
   auto isField = [&](Value value, unsigned i) {

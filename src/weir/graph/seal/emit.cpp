@@ -3,6 +3,8 @@
 #include "weir/graph/effects.h"
 #include "weir/graph/salvage.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
+
 namespace weir {
 
 class Emitter {
@@ -79,15 +81,41 @@ private:
   void emitDebug(Value id) {
     Node node = draft[id];
     SmallVector<Value, 2> operands(draft.operands(id));
+    if (node.record().kind == DebugRecord::Kind::Value)
+      awaitOperands(id);
     salvage(draft, node, operands, [&](Value value) { return bool(emitted[value]); }, substitution);
     graph.append(node, operands);
+  }
+
+  /// A record of a postponed value is made again where that is computed, unless another has superseded it by then.
+  void awaitOperands(Value id) {
+    const Value *postponed = llvm::find_if(draft.operands(id), [&](Value operand) {
+      return operand.isNode() && live.nodes[operand] && !emitted[operand];
+    });
+    if (postponed == draft.operands(id).end() && waiting.empty())
+      return;
+    const DebugRecord &record = draft[id].record();
+    SmallVector<Value, 2> &records = waiting[{record.subject, draft[id].location->getInlinedAt()}];
+    llvm::erase_if(records,
+                   [&](Value other) { return record.expression->fragmentsOverlap(draft[other].record().expression); });
+    if (postponed != draft.operands(id).end()) {
+      records.push_back(id);
+      awaiting[*postponed].push_back(id);
+    }
+  }
+
+  void emitPostponed(Value node) {
+    copy(node);
+    for (Value id : awaiting.lookup(node))
+      if (llvm::is_contained(waiting[{draft[id].record().subject, draft[id].location->getInlinedAt()}], id))
+        emitDebug(id);
   }
 
   void emitBody(PlaceId id) {
     const Layout::Place &place = layout.places[id];
     Node exit{.op = Op::Exit};
     for (Value node : llvm::reverse(place.postponed))
-      copy(node);
+      emitPostponed(node);
     if (place.block != noIndex) {
       NodeRange body = draft.blocks[place.block].body;
       for (Value node : body) {
@@ -129,6 +157,9 @@ private:
   Graph graph;
   NodeMap<Value> emitted;
   SmallVector<PlaceInfo, 16> places;
+  llvm::DenseMap<std::pair<const llvm::DINode *, const llvm::DILocation *>, SmallVector<Value, 2>>
+      waiting;                                           ///< By variable.
+  llvm::DenseMap<Value, SmallVector<Value, 2>> awaiting; ///< The same records, by the node that they wait for.
   bool hasSlots = false;
 };
 

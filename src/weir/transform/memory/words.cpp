@@ -163,7 +163,7 @@ private:
       BitField field(graph, value);
       int64_t shift = field.shift - place;
       if (shift < 0 || field.mask.popcount() != 8 * write.access.bytes ||
-          (word.number && (word.number != field.source || word.shift != shift)))
+          (word.number && (word.number != field.source || std::cmp_not_equal(word.shift, shift))))
         return false;
       word.number = field.source;
       word.shift = shift;

@@ -24,7 +24,7 @@ public:
     Value value;
   };
   /// Splits a copy or a fill of the source wherever a piece of either end does.
-  void transfer(Value call, End to, End from);
+  void transfer(Value call, End target, End origin);
 
   /// At the start and the end of an object's life.
   void reset(uint32_t object, bool toZero = false);

@@ -1,6 +1,7 @@
 #include "weir/transform/promote/pieces.h"
 
 #include "weir/analysis/access.h"
+#include "weir/graph/fields.h"
 
 namespace weir {
 namespace {
@@ -87,17 +88,11 @@ public:
 private:
   /// The optimist may yet find accesses to the fields.
   void addFieldCuts(Type *type, uint64_t offset, SmallVectorImpl<uint64_t> &cuts) const {
-    const llvm::DataLayout &layout = graph.layout();
-    auto *record = dyn_cast<llvm::StructType>(type);
-    if (!type->isAggregateType()) {
+    if (!type->isAggregateType())
       cuts.append({std::min(offset, object.size), std::min(offset + *graph.storeSize(type), object.size)});
-    } else if (record) {
-      for (auto [i, field] : llvm::enumerate(record->elements()))
-        addFieldCuts(field, offset + layout.getStructLayout(record)->getElementOffset(i), cuts);
-    } else if (Type *element = type->getArrayElementType(); type->getArrayNumElements() <= maxFields) {
-      for (uint64_t i = 0; i < type->getArrayNumElements(); ++i)
-        addFieldCuts(element, offset + i * layout.getTypeAllocSize(element), cuts);
-    }
+    else if (type->isStructTy() || fieldCount(type) <= maxFields)
+      for (unsigned i = 0; i < fieldCount(type); ++i)
+        addFieldCuts(fieldType(type, i), offset + fieldOffset(graph.layout(), type, i), cuts);
   }
 
   bool isCuttable(Type *type) const {

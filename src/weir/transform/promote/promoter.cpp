@@ -32,7 +32,7 @@ bool Promoter::promoteNode(Value id) {
     std::optional<Position> position = plan->positionOf(id);
     if (!position || !plan->uses.objects[position->object].isHoped)
       return position.has_value();
-    Rewriter::visit(id);
+    define(id, builder.add(adapt(id), mapOperands(id)));
     if (node.op == Op::Slot)
       standIns[map(id)] = position->object;
     return true;

@@ -13,8 +13,8 @@ namespace weir {
 
 class Promoter : public Simplifier {
 public:
-  /// Without a plan it promotes nothing.
-  Promoter(const Graph &source, Builder &builder, const PromotionPlan *plan);
+  /// With no plan given, it promotes nothing.
+  Promoter(const Graph &source, Builder &builder, const PromotionPlan *given);
 
   /// After the sweep: the objects whose hopes were refuted.
   SmallVector<Value, 4> findRefuted() const;

@@ -95,7 +95,7 @@ private:
   void obstruct(Value user, unsigned position, bool OwnObject::*reason);
   /// Returns false, and adds no slice, unless the bytes are known and lie in the object.
   bool addAccess(Value node, Position at, std::optional<uint64_t> bytes, Type *type, bool writes);
-  bool addElements(Value access, uint32_t object, Type *type);
+  bool addElements(Value id, uint32_t object, Type *type);
 
   void findWebs(ArrayRef<Value> choices);
   void visitWebUse(Value user, unsigned position, NodeMap<Position> &inWebs);
