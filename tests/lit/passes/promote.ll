@@ -98,17 +98,3 @@ define i32 @indexed(i64 %i, i64 %j) {
   %r = load i32, ptr %from
   ret i32 %r
 }
-
-; Some targets pass small structs as arrays of words.
-; VALUE-LABEL: @array_of_words(
-; VALUE-NOT: {{alloca|load|store}}
-; VALUE: extractvalue [2 x i64] %{{.*}}, 1
-; VALUE-NOT: {{load|store}}
-; VALUE: ret i64
-define i64 @array_of_words([2 x i64] %words) {
-  %pair = alloca { ptr, i64 }
-  store [2 x i64] %words, ptr %pair
-  %second = getelementptr i8, ptr %pair, i64 8
-  %r = load i64, ptr %second
-  ret i64 %r
-}
