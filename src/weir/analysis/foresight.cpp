@@ -2,13 +2,44 @@
 
 #include "weir/analysis/loops.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace weir {
 
 static constexpr unsigned maxDepth = 5;
-static constexpr size_t maxOptions = 4;
+static constexpr size_t maxOptions = 4, maxFormulaNodes = 48;
 
 static bool isMerge(const Graph &graph, Value value) {
   return graph.is(value, Op::Select) || (graph.is(value, Op::Port) && !graph.is(graph.runOf(value), Op::Theta));
+}
+
+/// Whether a value is arithmetic, however deep, on ports that start as constants and are no counters.
+static bool isFormulaOfConstants(const Graph &graph, Value value, Value theta) {
+  llvm::SmallSetVector<Value, 16> reached;
+  reached.insert(value);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    Value id = reached[i];
+    if (id.isConstant())
+      continue;
+    if (graph.outputs(theta).contains(id)) {
+      if (!graph.operand(id, 0).isConstant() || graph.analysis<Loops>().strideOf(id, theta).value_or(0) != 0)
+        return false;
+    } else if (i > maxFormulaNodes || (graph[id].effects & ~effect::Guarded) || has(graph[id].op, trait::Output)) {
+      return false;
+    } else {
+      reached.insert_range(graph.operands(id));
+    }
+  }
+  return true;
+}
+
+bool hasFormulaOfConstants(const Graph &graph) {
+  for (const Loop &loop : graph.analysis<Loops>().all())
+    for (Value port : graph.outputs(loop.theta))
+      if (ArrayRef<Value> in = graph.operands(port);
+          in.front().isConstant() && in.back().isNode() && isFormulaOfConstants(graph, in.back(), loop.theta))
+        return true;
+  return false;
 }
 
 bool Foresight::mayBeDecided(Value gamma, Value theta, unsigned depth) const {
@@ -54,7 +85,8 @@ bool Foresight::mayRestore(Value value, Value port, unsigned depth) const {
     return mayChooseOnly(value, theta, depth, [&](Value option) { return mayRestore(option, port, depth + 1); });
   bool isStep = (graph.is(value, Op::Add) || graph.is(value, Op::Gep)) && graph.operand(value, 0) == port &&
                 graph.operands(value).back().isConstant();
-  return !isStep && mayBeConstant(value, theta, depth + 1);
+  return !isStep &&
+         (mayBeConstant(value, theta, depth + 1) || (first.isConstant() && isFormulaOfConstants(graph, value, theta)));
 }
 
 bool Foresight::mayBeInvariant(Value port) const {

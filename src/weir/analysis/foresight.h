@@ -6,6 +6,9 @@
 
 namespace weir {
 
+/// Whether a loop carries a value that constants alone decide, and that is no counter.
+bool hasFormulaOfConstants(const Graph &graph);
+
 class Foresight {
 public:
   /// Whether a pointer is into an object whose contents may become values.

@@ -3,6 +3,7 @@
 #include "weir/pipeline/levels.h"
 
 #include "weir/analysis/checks.h"
+#include "weir/analysis/foresight.h"
 #include "weir/transform/inline/policy.h"
 
 namespace weir {
@@ -56,7 +57,7 @@ public:
     for (unsigned round = 0; round < maxRounds && run({idioms}); ++round)
       run({count, hoist});
     if (runAndInline({forward, tables, carry}))
-      runAndInline({isThorough || hasChecksToRetry() ? seo : simplify});
+      runAndInline({isThorough || mayGainFromRetry() ? seo : simplify});
     if (run({copies, objects, deadStores, promote, lifetimes, count}))
       run({simplify});
     run({words, motion, reductions, siblingCalls, orderStores, temper});
@@ -64,9 +65,10 @@ public:
 
 private:
   bool hasTurn(unsigned round) const { return !exceeds(*lambda.graph, round + 1, maxRounds, "rounds of inlining"); }
-  /// Forwarded loads may have shown that two bounds are one.
-  bool hasChecksToRetry() const {
-    return lambda.graph->codeSize() <= maxRetriedNodes && !lambda.graph->analysis<Checks>().isEmpty();
+  /// Forwarded loads may have shown that two bounds are one, and what is now carried may be constant.
+  bool mayGainFromRetry() const {
+    return hasFormulaOfConstants(*lambda.graph) ||
+           (lambda.graph->codeSize() <= maxRetriedNodes && !lambda.graph->analysis<Checks>().isEmpty());
   }
   bool isHuge() const {
     return exceeds(*lambda.graph, lambda.graph->codeSize(), maxFinishedNodes, "nodes in a function");
