@@ -5,30 +5,71 @@ target_precompile_headers(weir-objects PRIVATE <llvm/IR/Instructions.h> <llvm/IR
                           <llvm/Analysis/TargetLibraryInfo.h>)
 set_target_properties(weir-objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+# What puts Weir into the pipeline of a compiler.
+add_library(weir-host OBJECT tools/plugin.cpp tools/gate.cpp tools/late_passes.cpp)
+target_compile_options(weir-host PRIVATE -fno-exceptions)
+set_target_properties(weir-host PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
 # One library holds everything, and is the pass plugin too.
-add_library(weir SHARED $<TARGET_OBJECTS:weir-objects> tools/plugin.cpp)
+add_library(weir SHARED $<TARGET_OBJECTS:weir-objects> $<TARGET_OBJECTS:weir-host>)
 target_compile_features(weir INTERFACE cxx_std_20)
 target_link_options(weir PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
-target_compile_options(weir PRIVATE -fno-exceptions)
 target_link_libraries(weir PUBLIC LLVM)
 
-# Loading LLVM's shared library would take a tenth of a usual run, so weir-opt has the parts that it needs linked in.
-# A plugin and the viewer need libweir.so: for those it hands over to a twin that uses the shared libraries.
-add_executable(weir-opt $<TARGET_OBJECTS:weir-objects> tools/weir-opt.cpp)
-target_compile_definitions(weir-opt PRIVATE WEIR_SHARED_TWIN="../lib/weir/weir-opt")
-execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --libfiles irreader bitwriter transformutils
+# Loading LLVM's shared libraries takes longer than a small input does, so the tools have the parts that they need
+# linked in.
+execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --libfiles all-targets coverage frontenddriver
+                        frontendhlsl frontendopenmp lto option passes plugins windowsdriver
                 OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(archives UNIX_COMMAND ${archives})
-target_link_libraries(weir-opt PRIVATE ${archives} -l:libz.so.1 -l:libzstd.so.1)
-target_link_options(weir-opt PRIVATE -no-pie -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed
-                    $<$<CONFIG:Release>:LINKER:--strip-debug>)
+list(FILTER archives EXCLUDE REGEX Polly)
+function(link_statically target)
+  target_link_libraries(${target} PRIVATE ${archives} -l:libz.so.1 -l:libzstd.so.1)
+  target_link_options(${target} PRIVATE -no-pie -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed
+                      $<$<CONFIG:Release>:LINKER:--strip-debug>)
+endfunction()
+
+# A plugin and the viewer need libweir.so: for those weir-opt hands over to a twin that uses the shared libraries.
+add_executable(weir-opt $<TARGET_OBJECTS:weir-objects> tools/weir-opt.cpp)
+target_compile_definitions(weir-opt PRIVATE WEIR_SHARED_TWIN="../lib/weir/weir-opt")
+link_statically(weir-opt)
 
 add_executable(weir-opt-shared tools/weir-opt.cpp)
 target_link_libraries(weir-opt-shared PRIVATE weir)
 set_target_properties(weir-opt-shared PROPERTIES OUTPUT_NAME weir-opt INSTALL_RPATH $ORIGIN/..
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir)
 
-foreach(target weir-objects weir weir-opt)
+# ccache knows a compiler by its file, so the drivers must change whenever the plugin does.
+add_custom_command(OUTPUT digest.c DEPENDS weir tools/digest.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DPLUGIN=$<TARGET_FILE:weir> -DOUTPUT=digest.c
+                           -P ${CMAKE_CURRENT_SOURCE_DIR}/tools/digest.cmake)
+add_library(weir-digest OBJECT digest.c)
+
+add_executable(weir-cxx tools/weir-c++.c)
+target_link_libraries(weir-cxx PRIVATE weir-digest)
+set_target_properties(weir-cxx PROPERTIES OUTPUT_NAME weir-c++)
+add_dependencies(weir-cxx weir-cc)
+
+file(GLOB driver CONFIGURE_DEPENDS tools/cc/*.cpp)
+add_library(weir-driver OBJECT tools/weir-cc.cpp ${driver})
+target_compile_options(weir-driver PRIVATE -fno-exceptions)
+target_compile_definitions(weir-driver PRIVATE WEIR_LLVM="${LLVM_VERSION_MAJOR}" WEIR_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+
+set(clang_archives CodeGen Frontend Driver Options Serialization Parse Sema Analysis AnalysisLifetimeSafety ASTMatchers
+                   APINotes Edit AST Lex Basic Support)
+list(TRANSFORM clang_archives REPLACE .+ ${LLVM_LIBRARY_DIR}/libclang\\0.a)
+function(add_compiler target)
+  add_executable(${target} ${ARGN} $<TARGET_OBJECTS:weir-objects>)
+  target_link_libraries(${target} PRIVATE weir-driver weir-host weir-digest ${clang_archives})
+  link_statically(${target})
+endfunction()
+add_compiler(weir-cc)
+# For `./dev package`: the same with its relocations, which BOLT needs to move functions.
+add_compiler(weir-cc-relocatable EXCLUDE_FROM_ALL)
+target_link_options(weir-cc-relocatable PRIVATE LINKER:--emit-relocs)
+set_target_properties(weir-cc-relocatable PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layout)
+
+foreach(target weir-objects weir-host weir-driver weir weir-opt weir-cc weir-cc-relocatable)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
   target_include_directories(${target} SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
   target_compile_definitions(${target} PUBLIC WEIR_VERSION="${PROJECT_VERSION}")
@@ -51,24 +92,3 @@ foreach(part IN LISTS page)
                      COMMAND ${CMAKE_COMMAND} -E copy ${part} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weir/page/${name})
 endforeach()
 add_custom_target(weir-page ALL DEPENDS ${copies})
-
-# ccache knows a compiler by its file, so the drivers must change whenever the plugin does.
-add_custom_command(OUTPUT digest.c DEPENDS weir tools/digest.cmake VERBATIM
-                   COMMAND ${CMAKE_COMMAND} -DPLUGIN=$<TARGET_FILE:weir> -DOUTPUT=digest.c
-                           -P ${CMAKE_CURRENT_SOURCE_DIR}/tools/digest.cmake)
-add_library(weir-digest OBJECT digest.c)
-
-function(add_driver target name clang)
-  add_executable(${target} tools/weir-cc.cpp)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
-  target_compile_definitions(${target} PRIVATE WEIR_DRIVER="${name}" WEIR_CLANG="${clang}-${LLVM_VERSION_MAJOR}"
-                             WEIR_LLVM="${LLVM_VERSION_MAJOR}" WEIR_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
-  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
-  target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-  target_link_options(${target} PRIVATE LINKER:--gc-sections )
-  # The archives alone: their CMake targets would bring Z3 and the compressors.
-  target_link_libraries(${target} PRIVATE weir-digest ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
-                        ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
-endfunction()
-add_driver(weir-cc weir-cc clang)
-add_driver(weir-cxx weir-c++ clang++)

@@ -1,13 +1,12 @@
-// The pass plugin. Extension points can only add passes, so Weir takes the place of LLVM's
-// simplification by refusing those passes between the start of a pipeline and its late half.
-// Whatever else clang puts there, such as instrumentation and coroutine lowering, still runs.
+// The pass plugin: puts Weir into the pipelines of its host. gate.h has how it takes the place of LLVM's passes.
+#include "tools/plugin.h"
+
+#include "tools/gate.h"
 #include "weir/driver/switches.h"
 
 #include <llvm-c/Core.h>
-#include <llvm/ADT/Any.h>
-#include <llvm/ADT/StringSet.h>
-#include <llvm/Analysis/LazyCallGraph.h>
-#include <llvm/Analysis/LoopInfo.h>
+
+#include <llvm/Analysis/InlineCost.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Pass.h>
@@ -46,6 +45,8 @@ llvm::Expected<Statistics> optimizeAsAsked(llvm::Module &module, Options options
     return llvm::createStringError(loadPlugins());
   if (llvm::Error error = switches.addTo(options))
     return error;
+  if (int threshold = llvm::getInlineParams(INT_MIN).DefaultThreshold; threshold != INT_MIN)
+    options.inlineThreshold = threshold;
   options.timesPasses = llvm::TimePassesIsEnabled;
   options.tracesPasses = llvm::timeTraceProfilerEnabled();
   options.reproduction = "add -fweir-save-input=input.bc, then run weir-opt on that file at the same -O level; "
@@ -71,107 +72,8 @@ Statistics optimizeForHost(llvm::Module &module, const Options &options) {
   return untouched;
 }
 
-/// Decides which of LLVM's passes still run in one pipeline.
-class Gate {
-public:
-  bool allows(llvm::StringRef pass, const llvm::Any &unit) {
-    static const llvm::StringSet<> replaced = {"InferFunctionAttrsPass",
-                                               "SimplifyCFGPass",
-                                               "SROAPass",
-                                               "EarlyCSEPass",
-                                               "CallSiteSplittingPass",
-                                               "IPSCCPPass",
-                                               "CalledValuePropagationPass",
-                                               "GlobalOptPass",
-                                               "PromotePass",
-                                               "InstCombinePass",
-                                               "DeadArgumentEliminationPass",
-                                               "GlobalDCEPass"};
-    if (isMatching)
-      return true;
-    // Weir follows variables by their declarations. Those that stay in memory are tracked after it.
-    if (pass == "AssignmentTrackingPass" && expectsWeir) {
-      owesAssignmentTracking = true;
-      return false;
-    }
-    // Weir's `signatures` does this, and LLVM's leaves `allocsize` naming a parameter that is gone.
-    if (pass == "ArgumentPromotionPass" && (isSimplifying || hasRun))
-      return false;
-    if (postponed && isProfiling(pass))
-      isSimplifying = true;
-    if (!isSimplifying)
-      return !isNeedlessCleanUp(pass);
-    if (guests.contains(pass))
-      return true;
-    // The inliner's walk also holds the passes that simplify each function and split coroutines.
-    if (pass == "ModuleInlinerWrapperPass") {
-      if (postponed)
-        std::exchange(postponed, nullptr)();
-      return walks();
-    }
-    if (pass == "DevirtSCCRepeatedPass" && !guests.empty())
-      return true;
-    if (const auto *function = llvm::any_cast<const llvm::Function *>(&unit); function && walks())
-      return !finished.contains((*function)->getName());
-    if (const auto *loop = llvm::any_cast<const llvm::Loop *>(&unit))
-      return !finished.contains((*loop)->getHeader()->getParent()->getName());
-    if (const auto *group = llvm::any_cast<const llvm::LazyCallGraph::SCC *>(&unit))
-      return llvm::any_of(**group,
-                          [&](const llvm::LazyCallGraph::Node &node) { return !finished.contains(node.getName()); });
-    return !replaced.contains(pass);
-  }
-
-  /// Leaves to LLVM the functions that Weir skipped, and those that LLVM splits off them.
-  void noteSkipped(const llvm::Module &module, ArrayRef<llvm::Function *> skipped) {
-    hasRun = true;
-    hasSkipped = !skipped.empty();
-    finished.clear();
-    if (!walks())
-      return;
-    for (const llvm::Function &function : module)
-      finished.insert(function.getName());
-    for (const llvm::Function *function : skipped) {
-      finished.erase(function->getName());
-      if (!function->isPresplitCoroutine())
-        continue;
-      // LLVM elides a coroutine's frame once it has inlined the first part into a caller.
-      hasCoroutines = true;
-      for (const llvm::User *user : function->users())
-        if (const auto *call = dyn_cast<llvm::CallBase>(user))
-          finished.erase(call->getFunction()->getName());
-    }
-  }
-
-  /// What follows the pipeline is the user's own.
-  void disarm() { isSimplifying = expectsWeir = hasRun = hasSkipped = false; }
-
-  static bool isProfiling(llvm::StringRef pass) {
-    return pass == "PGOInstrumentationGen" || pass == "PGOInstrumentationUse";
-  }
-
-  bool isMatching = false, hasCoroutines = false;
-  bool isSimplifying = false, expectsWeir = false, owesAssignmentTracking = false;
-  /// The passes that clang and other plugins added to the inliner's walk, such as bounds checking.
-  llvm::StringSet<> guests;
-  /// Runs Weir when LLVM's inliner is due, where there is no extension point.
-  std::function<void()> postponed;
-
-private:
-  bool walks() const { return hasSkipped || !guests.empty(); }
-
-  /// Weir leaves no dead loops, and so little for InstCombine that its runs after the loop vectorizer
-  /// and after unrolling are enough.
-  bool isNeedlessCleanUp(llvm::StringRef pass) {
-    bool followsVectorCombine = std::exchange(wasVectorCombine, pass == "VectorCombinePass");
-    return hasRun && !hasSkipped && (pass == "LoopDeletionPass" || (pass == "InstCombinePass" && followsVectorCombine));
-  }
-
-  bool hasRun = false, hasSkipped = false, wasVectorCombine = false;
-  llvm::StringSet<> finished;
-};
-
 struct SwitchGate : llvm::PassInfoMixin<SwitchGate> {
-  enum class To : uint8_t { Preparation, Simplification, LatePasses, End };
+  enum class To : uint8_t { Llvm, Simplification, End };
 
   SwitchGate(std::shared_ptr<Gate> gate, To phase) : gate(std::move(gate)), phase(phase) {}
   llvm::PreservedAnalyses run(llvm::Module & /*module*/, llvm::ModuleAnalysisManager & /*analyses*/) const {
@@ -221,9 +123,10 @@ struct WeirPass : llvm::PassInfoMixin<WeirPass> {
     chosen.hasMatchers = gate != nullptr;
     Statistics statistics = optimizeForHost(module, chosen);
     if (gate) {
-      gate->noteSkipped(module, statistics.skippedFunctions);
+
       llvm::SaveAndRestore matching(gate->isMatching, true);
       runMatchers(statistics, analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager());
+      gate->noteResults(module, std::move(statistics));
     }
     if (gate && std::exchange(gate->owesAssignmentTracking, false))
       llvm::AssignmentTrackingPass().run(module, analyses);
@@ -309,7 +212,7 @@ public:
     gate->expectsWeir = true;
     // LLVM's own passes lead up to the counters, so that clang and Weir can use each other's profiles.
     followsProfiling = hasProfiling(level);
-    passes.addPass(SwitchGate(gate, followsProfiling ? SwitchGate::To::Preparation : SwitchGate::To::Simplification));
+    passes.addPass(SwitchGate(gate, followsProfiling ? SwitchGate::To::Llvm : SwitchGate::To::Simplification));
   }
 
   void atSimplification(ModulePassManager &passes, OptimizationLevel level) {
@@ -331,7 +234,7 @@ public:
   }
 
   void atLatePasses(ModulePassManager &passes, OptimizationLevel level) const {
-    passes.addPass(SwitchGate(gate, SwitchGate::To::LatePasses));
+    passes.addPass(SwitchGate(gate, SwitchGate::To::Llvm));
     if (level != OptimizationLevel::O0)
       passes.addPass(WeirAfterCoroutines(weirAt(level)));
   }
@@ -367,7 +270,17 @@ private:
   bool isProbing = false, followsProfiling = false;
 };
 
-void registerCallbacks(llvm::PassBuilder &builder) {
+/// A program on another LLVM finds its own copy of LLVM's functions before the one that the plugin brought.
+void checkHost() {
+  if (dlsym(RTLD_DEFAULT, "LLVMContextCreate") != reinterpret_cast<void *>(&LLVMContextCreate))
+    llvm::reportFatalUsageError("Weir's plugin is for LLVM " + llvm::Twine(LLVM_VERSION_MAJOR) +
+                                ", and this program has another version; install the package clang-" +
+                                llvm::Twine(LLVM_VERSION_MAJOR));
+}
+
+} // namespace
+
+void installWeir(llvm::PassBuilder &builder) {
   loadPlugins();
   builder.registerPipelineParsingCallback(parse);
   llvm::PassInstrumentationCallbacks *instrumentation = builder.getPassInstrumentationCallbacks();
@@ -377,10 +290,16 @@ void registerCallbacks(llvm::PassBuilder &builder) {
   std::shared_ptr<Gate> gate = installer->gate;
   instrumentation->registerShouldRunOptionalPassCallback(
       [gate](llvm::StringRef pass, const llvm::Any &unit) { return gate->allows(pass, unit); });
+  instrumentation->registerAfterPassCallback(
+      [gate](llvm::StringRef pass, const llvm::Any &unit, const llvm::PreservedAnalyses &preserved) {
+        if (!preserved.areAllPreserved())
+          gate->noteChange(pass, unit);
+      });
   builder.registerPipelineStartEPCallback(
       [installer](ModulePassManager &passes, OptimizationLevel level) { installer->atStart(passes, level); });
   builder.registerPipelineEarlySimplificationEPCallback(
-      [installer](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase) {
+      [installer](ModulePassManager &passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
+        installer->gate->linksLater = phase == ThinOrFullLTOPhase::FullLTOPreLink;
         installer->atSimplification(passes, level);
       });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
@@ -394,18 +313,9 @@ void registerCallbacks(llvm::PassBuilder &builder) {
       [gate](ModulePassManager &passes, OptimizationLevel) { passes.addPass(SwitchGate(gate, SwitchGate::To::End)); });
 }
 
-/// A program on another LLVM finds its own copy of LLVM's functions before the one that the plugin brought.
-void checkHost() {
-  if (dlsym(RTLD_DEFAULT, "LLVMContextCreate") != reinterpret_cast<void *>(&LLVMContextCreate))
-    llvm::reportFatalUsageError("Weir's plugin is for LLVM " + llvm::Twine(LLVM_VERSION_MAJOR) +
-                                ", and this program has another version; install the package clang-" +
-                                llvm::Twine(LLVM_VERSION_MAJOR));
-}
-
-} // namespace
 } // namespace weir
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
   weir::checkHost();
-  return {LLVM_PLUGIN_API_VERSION, "weir", WEIR_VERSION, weir::registerCallbacks};
+  return {LLVM_PLUGIN_API_VERSION, "weir", WEIR_VERSION, weir::installWeir};
 }

@@ -1,106 +1,36 @@
-// weir-cc and weir-c++: clang with Weir's plugin. The process becomes clang, so arguments, standard
-// streams, signals and the exit status are all clang's own. It links only LLVM's support library, to start at once.
-#include <array>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <filesystem>
-#include <iomanip>
-#include <sstream>
-#include <string>
-#include <vector>
-
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
+// weir-cc: clang's front end, Weir and LLVM's code generator for this machine, in one executable. Each command means
+// what it means to the system's clang with Weir's plugin, and that is what runs whenever a command needs more.
+#include "tools/cc/plan.h"
 
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Program.h>
-#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/Path.h>
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /// Sixteen hexadecimal digits that change whenever the plugin does. The build generates them.
 extern "C" const char weirPluginDigest[]; // NOLINT(modernize-avoid-c-arrays)
 
+namespace weir::cc {
 namespace {
 
 namespace fs = std::filesystem;
-using Command = std::vector<std::string>;
 
-[[noreturn]] void fail(const std::string &message, int status) {
-  std::fprintf(stderr, WEIR_DRIVER ": error: %s\n", message.c_str());
-  std::exit(status);
+/// A compile frees little and touches much. Huge pages save most of its page faults.
+void reserveHeap() {
+  constexpr int growth = 512 << 20, maxFromHeap = 32 << 20;
+  mallopt(M_TOP_PAD, growth);
+  mallopt(M_MMAP_THRESHOLD, maxFromHeap);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  char *start = static_cast<char *>(sbrk(0));
+  void *volatile block = std::malloc(maxFromHeap / 2);
+  madvise(start, static_cast<char *>(sbrk(0)) - start, MADV_HUGEPAGE);
+  std::free(block);
 }
 
-[[noreturn]] void failToRunClang(int code) {
-  fail(std::string("cannot run " WEIR_CLANG ": ") + std::strerror(code) + "; install the package clang-" WEIR_LLVM,
-       127);
-}
-
-std::vector<char *> pointersTo(Command &command) {
-  std::vector<char *> pointers;
-  for (std::string &word : command)
-    pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-/// What clang prints to one of its streams. The other two lead nowhere.
-std::string askClang(Command command, int stream) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    fail(std::string("cannot make a pipe: ") + std::strerror(errno), 1);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
-  for (int other : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
-    if (other != stream)
-      posix_spawn_file_actions_addopen(&actions, other, "/dev/null", O_RDWR, 0);
-  pid_t child = 0;
-  if (int code = posix_spawnp(&child, WEIR_CLANG, &actions, nullptr, pointersTo(command).data(), environ))
-    failToRunClang(code);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-
-  std::string text;
-  std::array<char, 4096> buffer{};
-  for (ssize_t count = 0; (count = read(ends[0], buffer.data(), buffer.size())) > 0;)
-    text.append(buffer.data(), count);
-  close(ends[0]);
-  waitpid(child, nullptr, 0);
-  return text;
-}
-
-/// Whether a path leads to this program of the LLVM that Weir was built with.
-bool isOwnTool(const fs::path &path, const char *name) {
-  std::error_code ignored;
-  return fs::equivalent(path, fs::path(WEIR_LLVM_TOOLS) / name, ignored);
-}
-
-bool findsOwnClang() {
-  const char *path = std::getenv("PATH");
-  std::istringstream folders(path ? path : "");
-  for (std::string folder; std::getline(folders, folder, ':');)
-    if (fs::path clang = fs::path(folder) / WEIR_CLANG; access(clang.c_str(), X_OK) == 0)
-      return isOwnTool(clang, "clang");
-  return false;
-}
-
-/// Starting clang takes as long as compiling a small file, so only an unknown one is asked.
-void checkClang() {
-  if (findsOwnClang())
-    return;
-  std::string version;
-  std::istringstream(askClang({WEIR_CLANG, "-dumpversion"}, STDOUT_FILENO)) >> version;
-  if (!version.starts_with(WEIR_LLVM "."))
-    fail("the " WEIR_CLANG " in PATH " + (version.empty() ? "tells no version" : "is version " + version) +
-             ", but Weir needs clang " WEIR_LLVM "; install the package clang-" WEIR_LLVM,
-         1);
-}
-
-/// No other linker can load the plugin. Clang is asked which it would run, unless the arguments rule lld out.
-bool linksWithOwnLld(Command command, const Command &words) {
+/// No other linker can load the plugin.
+bool linksWithOwnLld(Command words) {
   bool mayChooseLld = false;
   for (std::string_view word : words) {
     if (word == "-c" || word == "-S" || word == "-E")
@@ -108,13 +38,8 @@ bool linksWithOwnLld(Command command, const Command &words) {
     for (const char *start : {"-fuse-ld=", "--ld-path=", "--config"})
       mayChooseLld |= word.starts_with(start);
   }
-  if (!mayChooseLld)
-    return false;
-  command.insert(command.begin() + 1, "-###");
-  std::string jobs = askClang(std::move(command), STDERR_FILENO), program;
-  if (size_t last = jobs.rfind("\n \""); last != std::string::npos)
-    std::istringstream(jobs.substr(last)) >> std::quoted(program);
-  return isOwnTool(program, "ld.lld");
+  std::erase_if(words, asksDriver);
+  return mayChooseLld && isOwnTool(Plan(words).lastProgram().str(), "ld.lld");
 }
 
 fs::path findPlugin() {
@@ -158,46 +83,58 @@ bool namesPipe(const std::string &word) {
   return word.starts_with('@') && !fs::is_regular_file(word.substr(1), ignored);
 }
 
-/// The same command with its arguments in a response file, since they may be too many for the system.
-Command throughResponseFile(const Command &command) {
-  int descriptor = memfd_create("arguments", 0);
-  if (descriptor < 0)
-    fail(std::string("cannot make a response file: ") + std::strerror(errno), 1);
-  llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/false);
-  for (const std::string &word : llvm::drop_begin(command)) {
-    llvm::sys::printArg(file, word, /*Quote=*/true);
-    file << '\n';
-  }
-  return {command[0], "@/proc/self/fd/" + std::to_string(descriptor)};
-}
-
 /// The seeds change no output. They carry the plugin's digest into the keys of caches that see only
 /// a command line: a ccache that stands in for clang, and lld's ThinLTO cache.
-void addPlugin(Command &command) {
-  std::string plugin = findPlugin(), seed = std::string("0x") + weirPluginDigest;
+Command argumentsForPlugin(const std::string &plugin, const Command &switches, const Command &words) {
+  std::string seed = std::string("0x") + weirPluginDigest;
   // The brackets keep a step that has no use for these from warning.
   Command added{"--start-no-unused-arguments", "-fpass-plugin=" + plugin, "-frandom-seed=" + seed};
-  Command words = expandResponseFiles(command);
-  bool hasResponseFile = words != command;
-  Command switches = takeSwitches(words);
-  if (!switches.empty() || std::ranges::any_of(command, namesPipe))
-    command = hasResponseFile ? throughResponseFile(words) : words;
-  added.insert(added.end(), switches.begin(), switches.end());
-  if (linksWithOwnLld(command, words))
+  llvm::append_range(added, switches);
+  if (linksWithOwnLld(words))
     added.insert(added.end(), {"-Xlinker", "--load-pass-plugin=" + plugin, "-Wl,-mllvm,-rng-seed=" + seed});
   added.emplace_back("--end-no-unused-arguments");
-  command.insert(command.begin() + 1, added.begin(), added.end());
+  return added;
+}
+
+/// Only the program clang reads these variables; its libraries do not.
+bool environmentAsksClang() {
+  for (char **entry = environ; *entry; ++entry)
+    for (const char *start : {"CC_PRINT_", "CC_LOG_", "CCC_", "FORCE_CLANG_"})
+      if (llvm::StringRef(*entry).starts_with(start))
+        return true;
+  return false;
+}
+
+int run(Command command) {
+  // `-cc1` and its kin must come first, and are not the driver.
+  if (command.size() > 1 && command[1].starts_with("-cc1"))
+    handOver(command);
+  Command words = expandResponseFiles(command);
+  bool hasResponseFile = words != command;
+  bool usesWeir = std::erase(words, "-fno-weir") == 0;
+  Command switches = takeSwitches(words);
+  if (!usesWeir || !switches.empty() || std::ranges::any_of(command, namesPipe))
+    command = hasResponseFile ? throughResponseFile(words) : words;
+  std::string plugin = findPlugin();
+  Command added = usesWeir ? argumentsForPlugin(plugin, switches, words) : Command();
+  for (Command *each : {&command, &words})
+    each->insert(each->begin() + 1, added.begin(), added.end());
+
+  if (findsOwnClang(command[0]) && !environmentAsksClang() && llvm::none_of(words, asksDriver))
+    if (Plan plan(words); plan.prepare(plugin))
+      return plan.run(command);
+  handOver(command);
 }
 
 } // namespace
+} // namespace weir::cc
 
 int main(int argc, char **argv) {
+  using namespace weir::cc;
+  reserveHeap();
+  bool isCxx = llvm::sys::path::filename(argv[0]) == "weir-c++";
+  ownName = isCxx ? "weir-c++" : "weir-cc";
   Command command(argv, argv + argc);
-  command[0] = WEIR_CLANG;
-  checkClang();
-  // `-cc1` and its kin must come first, and are not the driver.
-  if (argc < 2 || !command[1].starts_with("-cc1"))
-    addPlugin(command);
-  execvp(WEIR_CLANG, pointersTo(command).data());
-  failToRunClang(errno);
+  command[0] = isCxx ? "clang++-" WEIR_LLVM : "clang-" WEIR_LLVM;
+  return run(std::move(command));
 }

@@ -14,14 +14,15 @@ struct TargetCosts {
   Cost floatArithmetic, floatDivision;
   unsigned maxScale;    ///< The largest factor of an index that an address can have.
   bool clearsUpperHalf; ///< A result of 32 bits is already extended with zeros.
+  Registers registers;
 };
 
 // clang-format off
-//                              multiply divide   by constant float   divide   scale  upper half
-constexpr TargetCosts x86     = {{1, 3}, {3, 24}, {1, 7},     {1, 4}, {1, 14}, 8,     true};
-constexpr TargetCosts aarch64 = {{1, 3}, {1, 12}, {1, 7},     {1, 3}, {1, 12}, 16,    true};
-constexpr TargetCosts arm     = {{1, 3}, {3, 24}, {1, 7},     {1, 4}, {1, 18}, 8,     false};
-constexpr TargetCosts others  = {{1, 4}, {1, 24}, {1, 8},     {1, 4}, {1, 20}, 1,     false};
+//                              multiply divide   by constant float   divide   scale  upper half  registers
+constexpr TargetCosts x86     = {{1, 3}, {3, 24}, {1, 7},     {1, 4}, {1, 14}, 8,     true,       {15, 6}};
+constexpr TargetCosts aarch64 = {{1, 3}, {1, 12}, {1, 7},     {1, 3}, {1, 12}, 16,    true,       {28, 10}};
+constexpr TargetCosts arm     = {{1, 3}, {3, 24}, {1, 7},     {1, 4}, {1, 18}, 8,     false,      {13, 8}};
+constexpr TargetCosts others  = {{1, 4}, {1, 24}, {1, 8},     {1, 4}, {1, 20}, 1,     false,      {24, 10}};
 // clang-format on
 
 constexpr Cost none = {0, 0}, simple = {1, 1}, load = {1, 4};
@@ -137,6 +138,8 @@ Cost costOf(const NodeTable &table, Value id) {
     return has(node.op, trait::Label | trait::End | trait::Output) ? none : simple;
   }
 }
+
+Registers registersOf(const NodeTable &table) { return costsOf(table).registers; }
 
 bool isSlow(const NodeTable &table, Value id) { return costOf(table, id).latency > load.latency; }
 

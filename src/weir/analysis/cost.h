@@ -17,6 +17,14 @@ inline unsigned sizeOf(const NodeTable &table, Value id) { return costOf(table, 
 /// Whether a node takes longer than plain arithmetic or a load, so that no path should run it for nothing.
 bool isSlow(const NodeTable &table, Value id);
 
+/// The general registers.
+struct Registers {
+  unsigned all;
+  unsigned preserved; ///< By a call.
+};
+
+Registers registersOf(const NodeTable &table);
+
 /// What a call costs its caller in registers that it clobbers, and a function in saving them, returning and padding.
 inline constexpr unsigned sizeOfClobbers = 3, sizeOfFrame = 4;
 

@@ -9,6 +9,12 @@
 namespace weir {
 
 static constexpr float iterations = 8, maxFrequency = 4096;
+/// A loop that chooses among many arms is taken for an interpreter, which runs for long.
+static constexpr float dispatchIterations = 64;
+static constexpr unsigned minDispatchArms = 24;
+static constexpr double maxMeasuredIterations = 1e6, maxMeasuredFrequency = 1e12;
+/// How many loops an exit may leave and still count for all of their iterations.
+static constexpr unsigned maxLoopsLeft = 16;
 static constexpr float doomedShare = 1e-4F, leavingShare = 1 / iterations;
 /// A few cases of a large switch take most of the time, and nothing says which.
 static constexpr float leastCaseShare = 0.125F;
@@ -54,40 +60,79 @@ SmallVector<float, 2> Frequencies::sharesOf(Value gamma, ArrayRef<Value> arms, V
   return shares;
 }
 
-/// A profile tells by the weights of the loop's first test.
-float Frequencies::iterationsOf(Value theta) const {
-  Value test = graph.straightRun(theta).last;
-  if (!graph.is(test, Op::If) || !graph.function().hasProfileData() ||
-      !graph[test].metadata(llvm::LLVMContext::MD_prof))
-    return iterations;
-  SmallVector<Value, 2> arms = graph.arms(test);
-  for (auto [arm, share] : llvm::zip(arms, sharesOf(test, arms, theta)))
-    if (share > 0 && leavesLoop(graph, arm, theta))
-      return 1 / share;
-  return iterations;
+float Frequencies::guessIterations(Value theta) const {
+  return graph.analysis<Loops>()[theta].mostArms >= minDispatchArms ? dispatchIterations : iterations;
 }
 
-Frequencies::Frequencies(const Graph &graph) : graph(graph), byLabel(graph.size(), 0), isDoomed(graph.size(), false) {
-  findDoomed();
-  byLabel[Graph::entry] = 1;
-  SmallVector<Value, 8> loops;
+void Frequencies::shareOut(Value gamma) {
+  SmallVector<Value, 2> arms = graph.arms(gamma);
+  for (auto [arm, share] : llvm::zip(arms, sharesOf(gamma, arms, graph.analysis<Loops>().innermostAround(gamma))))
+    byLabel[arm] = of(gamma) * share;
+}
+
+void Frequencies::guess() {
   for (Value id : llvm::drop_begin(graph.all())) {
-    while (!loops.empty() && !graph.region(loops.back()).contains(id))
-      loops.pop_back();
     Op op = graph[id].op;
     if (op == Op::Theta) {
-      byLabel[id] = std::min(ofEntering(id) * iterationsOf(id), maxFrequency);
-      loops.push_back(id);
+      byLabel[id] = std::min(ofEntering(id) * guessIterations(id), maxFrequency);
     } else if (has(op, trait::Gamma)) {
-      SmallVector<Value, 2> arms = graph.arms(id);
-      for (auto [arm, share] : llvm::zip(arms, sharesOf(id, arms, loops.empty() ? Value() : loops.back())))
-        byLabel[arm] = of(id) * share;
+      shareOut(id);
     } else if (op == Op::Handler || op == Op::Join) {
       for (Value exit : graph.operands(id))
         byLabel[id] += of(exit);
       byLabel[id] = std::min(byLabel[id], byLabel[graph.runOf(graph.ownerOf(id))]);
     }
   }
+}
+
+/// A loop runs as many times as it takes for all that enters it to leave. So the first sweep counts one iteration of
+/// each, and the second multiplies.
+void Frequencies::measure() {
+  const auto &loops = graph.analysis<Loops>();
+  llvm::SmallDenseMap<Value, double, 8> iterationsOf;
+  auto flowThrough = [&](Value exit, Value home) {
+    double flow = of(exit);
+    Value theta = loops.innermostAround(exit);
+    for (unsigned left = 0; theta != home && left < maxLoopsLeft; ++left, theta = loops[theta].parent)
+      flow *= iterationsOf.lookup(theta);
+    return flow;
+  };
+  SmallVector<Value, 8> open;
+  for (Value id : llvm::drop_begin(graph.all())) {
+    if (!open.empty() && id == graph.region(open.back()).last) {
+      Value theta = open.pop_back_val();
+      double repeated = 0;
+      for (Value repeat : graph.operands(theta).drop_front())
+        repeated += flowThrough(repeat, theta);
+      iterationsOf[theta] = of(theta) > 0 ? 1 / std::max(1 - repeated / of(theta), 1 / maxMeasuredIterations) : 1;
+    }
+    Op op = graph[id].op;
+    if (op == Op::Theta) {
+      byLabel[id] = ofEntering(id);
+      open.push_back(id);
+    } else if (has(op, trait::Gamma)) {
+      shareOut(id);
+    } else if (op == Op::Handler || op == Op::Join) {
+      for (Value exit : graph.operands(id))
+        byLabel[id] += float(flowThrough(exit, open.empty() ? Value() : open.back()));
+      byLabel[id] = std::min(byLabel[id], byLabel[graph.runOf(graph.ownerOf(id))]);
+    }
+  }
+  for (const Loop &loop : loops.all())
+    iterationsOf[loop.theta] =
+        std::min(iterationsOf.lookup(loop.theta) * iterationsOf.lookup_or(loop.parent, 1), maxMeasuredFrequency);
+  for (Value id : graph.all())
+    if (has(graph[id].op, trait::Label))
+      byLabel[id] *= float(iterationsOf.lookup_or(graph.is(id, Op::Theta) ? id : loops.innermostAround(id), 1));
+}
+
+Frequencies::Frequencies(const Graph &graph) : graph(graph), byLabel(graph.size(), 0), isDoomed(graph.size(), false) {
+  findDoomed();
+  byLabel[Graph::entry] = 1;
+  if (graph.function().hasProfileData())
+    measure();
+  else
+    guess();
 }
 
 } // namespace weir

@@ -15,7 +15,10 @@ public:
   float ofEntering(Value theta) const { return byLabel[graph.runOf(theta)]; }
 
 private:
-  float iterationsOf(Value theta) const;
+  void guess();
+  void measure();
+  float guessIterations(Value theta) const;
+  void shareOut(Value gamma);
   void findDoomed();
   SmallVector<float, 2> sharesOf(Value gamma, ArrayRef<Value> arms, Value loop) const;
 

@@ -1,5 +1,6 @@
 #include "weir/analysis/interpreter.h"
 #include "weir/graph/constants.h"
+#include "weir/graph/fields.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 
@@ -159,11 +160,8 @@ static Constant *overwrite(const llvm::DataLayout &layout, Constant *old, uint64
     return next->second.datum.constant;
   auto *record = dyn_cast<llvm::StructType>(type);
   SmallVector<Constant *, 16> parts;
-  for (unsigned i = 0; i < (record ? record->getNumElements() : type->getArrayNumElements()); ++i) {
-    uint64_t offset = record ? layout.getStructLayout(record)->getElementOffset(i)
-                             : i * layout.getTypeAllocSize(type->getArrayElementType());
-    parts.push_back(overwrite(layout, old->getAggregateElement(i), start + offset, cells));
-  }
+  for (unsigned i = 0; i < fieldCount(type); ++i)
+    parts.push_back(overwrite(layout, old->getAggregateElement(i), start + fieldOffset(layout, type, i), cells));
   return record ? llvm::ConstantStruct::get(record, parts)
                 : llvm::ConstantArray::get(cast<llvm::ArrayType>(type), parts);
 }

@@ -24,6 +24,17 @@ bool isTestedAtEnd(const Graph &graph, Value theta) {
          llvm::any_of(graph.arms(graph.ownerOf(arm)), [&](Value other) { return leavesLoop(graph, other, theta); });
 }
 
+bool leadsToDispatch(const Graph &graph, Value label) {
+  constexpr unsigned maxLabels = 4;
+  for (unsigned passed = 0; passed < maxLabels; ++passed) {
+    Value exit = graph.immediateExit(label);
+    if (!exit)
+      return graph.is(graph.skipRecords(graph.outputs(label).last), Op::IndirectBr);
+    label = graph.targetOf(exit);
+  }
+  return false;
+}
+
 bool Loop::isPlain() const { return size <= maxPlainSize && exits.size() <= 1 && isInnermost && !makesCalls; }
 
 bool Loop::isCopyableWithin(uint32_t limit) const {
@@ -48,6 +59,8 @@ static void addNode(const Graph &graph, Loop &loop, Value id) {
   loop.isCopyable = loop.isCopyable && allows(graph, id, may::Copy);
   loop.makesCalls |= has(node.op, trait::Calls) && !CallView(graph, id).intrinsic();
   loop.hasSwitch |= node.op == Op::Switch;
+  if (node.op == Op::Switch || node.op == Op::IndirectBr)
+    loop.mostArms = std::max<uint32_t>(loop.mostArms, graph.arms(id).size());
   if (node.op == Op::Exit)
     addExit(graph, loop, id);
 }

@@ -16,6 +16,10 @@ bool leavesLoop(const Graph &graph, Value arm, Value theta);
 /// Whether a theta has the form of `do ... while`.
 bool isTestedAtEnd(const Graph &graph, Value theta);
 
+/// Whether a label goes straight on to a computed `goto`. The back end copies that into each way to it, so that each is
+/// predicted on its own; code that those ways share would prevent it.
+bool leadsToDispatch(const Graph &graph, Value label);
+
 /// What is in a theta's body, inner loops included.
 struct Loop {
   /// More exits than this are not all listed.
@@ -29,6 +33,7 @@ struct Loop {
   Value theta, parent;
   SmallVector<Value, 2> exits = {}; ///< Those that leave it.
   uint32_t size = 0, nodes = 0, labels = 0;
+  uint32_t mostArms = 0;     ///< Of any one gamma that is in no inner loop.
   Effects effects = 0;       ///< Of its operations; leaving it early is none.
   bool isObservable = false; ///< Hints to the optimizer do not count.
   bool isInnermost = true, isCopyable = true, makesCalls = false, hasSwitch = false;

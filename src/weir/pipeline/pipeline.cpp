@@ -92,6 +92,8 @@ llvm::Expected<Statistics> optimize(llvm::Module &module, const Options &options
       statistics.mayHaveKnownLoops.push_back(symbol.function());
     if (options.hasMatchers && symbol.isOptimizable() && mayHaveBitFormula(*symbol.graph))
       statistics.mayHaveKnownFormulas.push_back(symbol.function());
+    if (options.hasMatchers && symbol.isOptimizable())
+      statistics.prospects[symbol.function()] = prospectsOf(*symbol.graph);
     if (options.countsExits && symbol.isOptimizable())
       statistics.exits +=
           llvm::count_if(symbol.graph->all(), [&](Value node) { return isTaggedExit(*symbol.graph, node); });

@@ -1,6 +1,7 @@
 // The library's front door: lift a module, run passes on it, lower it.
 #pragma once
 
+#include "weir/analysis/prospects.h"
 #include "weir/transform/passes.h"
 
 #include <llvm/Support/Error.h>
@@ -56,6 +57,8 @@ struct Options {
   bool checksBounds = false;
   /// LLVM's narrow matchers will run on the functions that the statistics name for them.
   bool hasMatchers = false;
+  /// LLVM's `-inline-threshold`, if the user gave it.
+  std::optional<int> inlineThreshold = std::nullopt;
   /// Names of passes, or `lift`, after which the graphs are printed.
   std::vector<std::string> printAfter = {};
   /// Where printed graphs and times go.
@@ -89,6 +92,8 @@ struct Statistics {
   std::vector<llvm::Function *> skippedFunctions; ///< Those that remain in the module.
   /// With `hasMatchers`: where LLVM may recognize a loop, or a formula, that one instruction or a table can replace.
   std::vector<llvm::Function *> mayHaveKnownLoops, mayHaveKnownFormulas;
+  /// With `hasMatchers`: what LLVM's late passes may find in each function that was optimized.
+  llvm::DenseMap<const llvm::Function *, Prospects> prospects;
   Bisection bisection;
 };
 

@@ -52,6 +52,7 @@ Runner::Runner(Program &program, const Options &options)
     : workspace(program, options.level, options.seed), recorder(program.context, options), options(options) {
   workspace.checksBounds = options.checksBounds;
   workspace.hasMatchers = options.hasMatchers;
+  workspace.inlineThreshold = options.inlineThreshold;
 }
 
 llvm::Timer *Runner::timer(llvm::StringRef name) {

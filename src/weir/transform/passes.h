@@ -32,8 +32,9 @@ struct Workspace {
   Program &program;
   Level level;
   uint64_t seed;
-  bool hasMatchers = false;  ///< LLVM's narrow matchers will run next.
-  bool checksBounds = false; ///< The one sanitizer that leaves no attribute on a function.
+  bool hasMatchers = false;           ///< LLVM's narrow matchers will run next.
+  bool checksBounds = false;          ///< The one sanitizer that leaves no attribute on a function.
+  std::optional<int> inlineThreshold; ///< In LLVM's unit. It replaces what a call's heat would allow.
   Analyses analyses;
   std::unique_ptr<InlinePolicy> inlining;
 

@@ -87,6 +87,11 @@ private:
     graph.append(node, operands);
   }
 
+  /// The waiting records of a record's variable.
+  SmallVector<Value, 2> &waitingBeside(Value id) {
+    return waiting[{draft[id].record().subject, draft[id].location->getInlinedAt()}];
+  }
+
   /// A record of a postponed value is made again where that is computed, unless another has superseded it by then.
   void awaitOperands(Value id) {
     const Value *postponed = llvm::find_if(draft.operands(id), [&](Value operand) {
@@ -95,7 +100,7 @@ private:
     if (postponed == draft.operands(id).end() && waiting.empty())
       return;
     const DebugRecord &record = draft[id].record();
-    SmallVector<Value, 2> &records = waiting[{record.subject, draft[id].location->getInlinedAt()}];
+    SmallVector<Value, 2> &records = waitingBeside(id);
     llvm::erase_if(records,
                    [&](Value other) { return record.expression->fragmentsOverlap(draft[other].record().expression); });
     if (postponed != draft.operands(id).end()) {
@@ -107,7 +112,7 @@ private:
   void emitPostponed(Value node) {
     copy(node);
     for (Value id : awaiting.lookup(node))
-      if (llvm::is_contained(waiting[{draft[id].record().subject, draft[id].location->getInlinedAt()}], id))
+      if (llvm::is_contained(waitingBeside(id), id))
         emitDebug(id);
   }
 

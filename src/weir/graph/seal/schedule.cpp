@@ -48,9 +48,13 @@ private:
     PlaceId limit = firstUse[node];
     if (limit == place || limit == noIndex || draft[node].effects != 0)
       return place;
-    if (nextInRegion(place) <= limit && allows(draft, node, may::Move))
-      for (unsigned passed = 0; passed < maxStructuresPassed && nextInRegion(place) <= limit; ++passed)
-        place = nextInRegion(place);
+    if (nextInRegion(place) > limit || !allows(draft, node, may::Move))
+      return place;
+    // Within a run the order stays as it was written, which seldom keeps many values alive.
+    PlaceId next = nextInRegion(place);
+    for (unsigned passed = 0; passed < maxStructuresPassed && next <= limit; ++passed, next = nextInRegion(next))
+      if (layout.places[next].label != Op::Exit && live.structures[layout.places[next].structure])
+        place = next;
     return place;
   }
 

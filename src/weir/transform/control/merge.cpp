@@ -1,6 +1,7 @@
 // Merges equal pieces of a graph. A gamma or theta without effects reuses the results of an equal one that
 // has run. Equal arms and handlers, such as the clean-ups of exceptions, share the last one's code.
 #include "weir/analysis/cost.h"
+#include "weir/analysis/loops.h"
 #include "weir/analysis/memory.h"
 #include "weir/analysis/pattern.h"
 #include "weir/builder/rewriter.h"
@@ -89,6 +90,11 @@ private:
 
   NodeRange bodyOf(Value label) const { return {graph.outputs(label).last, graph.extentOf(label).last}; }
 
+  bool endsInDispatch(Value label) const {
+    Value last = graph.straightRun(label).last;
+    return graph.is(last, Op::Exit) && leadsToDispatch(graph, graph.targetOf(last));
+  }
+
   void findRepeatedStructures() {
     llvm::DenseMap<uint64_t, SmallVector<Value, 1>> earlier;
     for (Value id = Graph::entry; id != graph.all().last; id = id.next()) {
@@ -124,7 +130,8 @@ private:
     SmallVector<Candidate, 16> candidates;
     for (Value id : graph.all())
       if (graph.is(id, Op::Arm) || graph.is(id, Op::Handler) || graph.is(id, Op::Join))
-        if (Sums sum = sumOf(bodyOf(id)); sum.size >= minSharedSize && sum.count <= maxComparedNodes)
+        if (Sums sum = sumOf(bodyOf(id));
+            sum.size >= minSharedSize && sum.count <= maxComparedNodes && !endsInDispatch(id))
           candidates.push_back({sum.count, sum.hash, id});
     // The largest first, and among equals the last first.
     llvm::sort(candidates, [](const Candidate &a, const Candidate &b) {

@@ -16,10 +16,12 @@ namespace Intrinsic = llvm::Intrinsic;
 
 // How much a call may grow its caller, in the unit of `sizeOf`: `baseGrowth` for one that runs once in a
 // function of ordinary heat, more for a more frequent one, up to `maxGrowth`.
-static constexpr float baseGrowth = 30, maxGrowth = 110, frequencyExponent = 0.75F;
+static constexpr float baseGrowth = 30, maxGrowth = 90, frequencyExponent = 0.7F;
+/// A call behind many tests is seldom as rare as their halves multiply out to.
+static constexpr float rareExponent = 0.4F;
 /// A profile is no guess, and its hot calls get more.
-static constexpr float maxMeasuredGrowth = 400;
-static constexpr float aggressiveFactor = 1.75F, smallFactor = 0.1F, hintedFactor = 1.4F;
+static constexpr float measuredFactor = 2.5F, maxMeasuredGrowth = 600;
+static constexpr float aggressiveFactor = 1.3F, smallFactor = 0.1F, hintedFactor = 1.4F;
 /// Of many calls of a function, or in a function, few are as hot as they look; those in a loop more likely are.
 static constexpr float manyUses = 4, usesExponent = 0.3F, usesExponentInLoop = 0.12F, loopFrequency = 2;
 static constexpr float largeCaller = 1000, callerExponent = 0.3F;
@@ -31,7 +33,11 @@ static constexpr float fastPathFactor = 0.25F, minFastShare = 0.8F;
 static constexpr float maxShare = 12;
 /// The only call of a function moves its body, whatever that costs up to this. Other modules may keep
 /// their own copy of an inline function, so less of that is moved.
-static constexpr float maxMovedSize = 3000, maxMovedSharedSize = 200;
+static constexpr float maxMovedSize = 3000, maxMovedSharedSize = 50;
+/// A body that runs more rarely than this is not moved: its caller would save registers for it on every call.
+static constexpr float minMovedFrequency = 0.002F;
+/// What LLVM's threshold counts for an instruction.
+static constexpr float thresholdPerInstruction = 5;
 /// A caller with this many nodes takes no more.
 static constexpr uint32_t maxCallerNodes = 200'000;
 /// A callee's slots take stack during all other calls of its caller too, and in each activation of a recursive one.
@@ -165,17 +171,20 @@ float InlinePolicy::growthForSpeed(const CallSite &site, const Symbol &callee, c
   const llvm::Function &caller = site.caller.function(), &function = *callee.function();
   if (caller.hasMinSize() || workspace.level == Level::Oz || function.hasFnAttribute(Attribute::Cold))
     return 0;
-  float growth = baseGrowth * std::pow(site.frequency * heat.of(caller), frequencyExponent);
+  float runs = site.frequency * heat.of(caller);
+  if (workspace.inlineThreshold)
+    return runs > 0 ? float(*workspace.inlineThreshold) / thresholdPerInstruction : 0;
   auto damping = [](float ratio, float exponent) { return ratio > 1 ? std::pow(ratio, exponent) : 1; };
-  bool isAggressive = workspace.level == Level::O3;
+  float growth = 0;
   if (caller.hasProfileData())
-    growth = std::min(growth, maxMeasuredGrowth);
+    growth = std::min(baseGrowth * std::pow(runs * measuredFactor, frequencyExponent), maxMeasuredGrowth);
   else
-    growth = std::min(growth, maxGrowth) /
-             damping(float(site.callerSize) / largeCaller, isAggressive ? 0 : callerExponent) /
+    growth = std::min(baseGrowth * std::pow(runs, runs < 1 ? rareExponent : frequencyExponent), maxGrowth) /
+             damping(float(site.callerSize) / largeCaller, callerExponent) /
              damping(float(callee.uses) / manyUses, site.frequency < loopFrequency ? usesExponent : usesExponentInLoop);
-  growth *= workspace.favoursSize(caller) ? smallFactor : isAggressive ? aggressiveFactor : 1;
-  growth *= function.hasFnAttribute(Attribute::InlineHint) ? hintedFactor : 1;
+  growth *= workspace.favoursSize(caller) ? smallFactor : workspace.level == Level::O3 ? aggressiveFactor : 1;
+  growth *=
+      function.hasFnAttribute(Attribute::InlineHint) || function.hasFnAttribute(Attribute::Hot) ? hintedFactor : 1;
   // Straight code blends in best, and vector code loses most by passing its values.
   return growth * (1 + (callee.graph->isStraight() ? 0.5F : 0) +
                    (summary.vectorShare > 50   ? 1.5F
@@ -234,10 +243,15 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, Choice &choice, Summary &s
   float growth = forSpeed;
   // Once all its calls are inlined the callee goes, so each may count its share of that.
   if (function.isDiscardableIfUnused() && !function.hasAvailableExternallyLinkage() && !site.isCopy) {
-    auto uses = float(std::max(callee.uses, 1U));
-    growth = callee.uses <= 1 ? growth + (function.hasLocalLinkage() ? maxMovedSize : maxMovedSharedSize)
-                              : std::max(growth * (1 + 1.5F / (uses - 1)),
-                                         std::min(float(summary.size + sizeOfFrame) / uses - 1, maxShare));
+    auto uses = float(callee.uses);
+    bool isRare = site.frequency < minMovedFrequency && !workspace.favoursSize(caller);
+    if (callee.uses > 1)
+      growth =
+          std::max(growth * (1 + 1.5F / (uses - 1)), std::min(float(summary.size + sizeOfFrame) / uses - 1, maxShare));
+    else if (isRare)
+      growth += maxShare;
+    else
+      growth += function.hasLocalLinkage() ? maxMovedSize : maxMovedSharedSize;
   }
   return growsAtMost(*callee.graph, site, int(growth)) || takesFastPath(choice, summary, forSpeed * fastPathFactor) ||
          refuse(site, "did not inline {0}: it is too large for how often the call is expected to run");

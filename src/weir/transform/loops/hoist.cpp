@@ -1,9 +1,15 @@
 // Invariant motion. A node leaves a theta if its operands are defined outside it, nothing in the body
 // may write what it reads, and it is safe there: its guard is the theta's own entry, or the rule
 // of guards.h allows it.
+//
+// It must also gain something. Where registers are short, a value that one instruction computes costs as much to
+// reload, and one that few iterations need is not worth keeping for all.
+#include "weir/analysis/cost.h"
+#include "weir/analysis/frequency.h"
 #include "weir/analysis/guards.h"
 #include "weir/analysis/loops.h"
 #include "weir/analysis/memory.h"
+#include "weir/analysis/pressure.h"
 #include "weir/graph/permissions.h"
 #include "weir/transform/passes.h"
 
@@ -13,22 +19,36 @@ namespace {
 /// How many thetas a node leaves at most, and how many writers a load is compared with in each.
 constexpr unsigned maxLevels = 8;
 constexpr size_t maxWriters = 128;
+/// The share of a crowded loop's iterations that must need a value.
+constexpr float minShare = 0.3F;
 
 class InvariantHoister {
 public:
   InvariantHoister(const Graph &graph, Analyses &analyses, Edit &edit)
       : graph(graph), loops(graph.analysis<Loops>()), memory(Memory::of(graph, analyses)), guards(graph), edit(edit),
-        movedBefore(graph.size()) {}
+        reaches(graph.size()) {}
 
   void run() {
+    SmallVector<Value, 16> invariants;
     for (const Loop &loop : loops.all())
       if (!loop.parent)
         for (Value id : graph.region(loop.theta))
-          if (isMovable(id))
-            hoist(id);
+          if (isMovable(id) && findReach(id))
+            invariants.push_back(id);
+    for (Value id : llvm::reverse(invariants))
+      choosePlace(id);
+    for (Value id : invariants)
+      if (reaches[id].chosen && permit({graph, id}, "hoisted {0} out of a loop"))
+        move(id);
   }
 
 private:
+  /// Thetas that a node leaves.
+  struct Reach {
+    Value possible, chosen; ///< The outermost.
+    Value unguarded;        ///< The innermost before which it runs where it did not.
+  };
+
   bool isMovable(Value id) const {
     const Node &node = graph[id];
     return node.hasValue() && !(node.effects & effect::Successor) && !has(node.op, trait::Output | trait::Gamma) &&
@@ -36,7 +56,7 @@ private:
   }
 
   bool isDefinedOutside(Value value, Value theta) const {
-    return isInvariant(value, theta) || (movedBefore[value] && movedBefore[value] <= theta);
+    return isInvariant(value, theta) || (reaches[value].possible && reaches[value].possible <= theta);
   }
 
   bool readsWhatIsWritten(Value id, Value theta) const {
@@ -47,8 +67,8 @@ private:
            memory.mayClobberIn(theta, id);
   }
 
-  void hoist(Value id) {
-    bool wasSpeculated = false;
+  bool findReach(Value id) {
+    Reach &reach = reaches[id];
     Value guard = graph[id].effects ? graph.states(id).guard : Value(), theta = loops.innermostAround(id);
     for (unsigned level = 0; theta && level < maxLevels; ++level, theta = loops[theta].parent) {
       if (!llvm::all_of(graph.operands(id), [&](Value operand) { return isDefinedOutside(operand, theta); }))
@@ -62,17 +82,54 @@ private:
         missed({graph, id}, "did not hoist {0}: the loop may write what it reads");
         break;
       }
-      if (!permit({graph, id}, "hoisted {0} out of a loop"))
-        break;
-      movedBefore[id] = theta;
-      wasSpeculated |= isSpeculated;
+      reach.possible = theta;
+      if (isSpeculated && !reach.unguarded)
+        reach.unguarded = theta;
       guard = guard ? graph.states(theta).guard : Value();
     }
-    if (movedBefore[id])
-      move(id, wasSpeculated);
+    return bool(reach.possible);
   }
 
-  void move(Value id, bool isSpeculated) {
+  /// The instructions that a loop saves if a node leaves it, with its operands that have no other use.
+  unsigned savingOf(Value id, Value theta) const {
+    unsigned size = sizeOf(graph, id);
+    for (Value operand : graph.operands(id))
+      if (!isInvariant(operand, theta) && graph[operand].uses == 1)
+        size += sizeOf(graph, operand);
+    return size;
+  }
+
+  /// `place` is the node itself, or an inner loop that it has left.
+  bool gainsByLeaving(Value id, Value place, Value theta) const {
+    if (loops[theta].isPlain() || isSlow(graph, id) || !graph.analysis<Pressure>().isCrowded(theta))
+      return true;
+    const auto &frequencies = graph.analysis<Frequencies>();
+    if (frequencies.of(graph.runOf(place)) < minShare * frequencies.of(theta))
+      return false;
+    // Later passes need to see that these are invariant.
+    return graph.is(id, Op::Load) || graph.is(id, Op::ICmp) || savingOf(id, theta) > 1;
+  }
+
+  /// Its users have been placed, and it goes at least as far as they do.
+  void choosePlace(Value id) {
+    Reach &reach = reaches[id];
+    while (reach.chosen != reach.possible) {
+      Value theta = reach.chosen ? loops[reach.chosen].parent : loops.innermostAround(id);
+      if (!gainsByLeaving(id, reach.chosen ? reach.chosen : id, theta)) {
+        missed({graph, id}, "did not hoist {0}: the loop has no register to spare for it");
+        break;
+      }
+      reach.chosen = theta;
+    }
+    for (Value operand : graph.operands(id))
+      if (reach.chosen && !isInvariant(operand, reach.chosen))
+        reaches[operand].chosen =
+            reaches[operand].chosen ? std::min(reaches[operand].chosen, reach.chosen) : reach.chosen;
+  }
+
+  void move(Value id) {
+    const Reach &reach = reaches[id];
+    bool isSpeculated = reach.unguarded && reach.chosen <= reach.unguarded;
     Node node = isSpeculated ? withoutClaims(graph.context(), graph[id]) : graph[id];
     // Alias scopes that are declared in the loop do not hold before it.
     node.attachments = graph.context().filter(node.attachments, [](unsigned kind) { return !isAliasScope(kind); });
@@ -80,7 +137,7 @@ private:
     if (node.op != Op::Call)
       node.location = nullptr;
     edit.change(id, node);
-    edit.move(id, Edit::before(movedBefore[id]));
+    edit.move(id, Edit::before(reach.chosen));
   }
 
   const Graph &graph;
@@ -88,7 +145,7 @@ private:
   const Memory &memory;
   Guards guards;
   Edit &edit;
-  NodeMap<Value> movedBefore; ///< The outermost theta that each node leaves.
+  NodeMap<Reach> reaches;
 };
 
 } // namespace

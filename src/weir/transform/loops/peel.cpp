@@ -4,9 +4,9 @@
 //   if (i < n) for (; i != n - 1; i++) body, with the test decided
 //   if (i < n) body
 
+#include "weir/analysis/hints.h"
 #include "weir/analysis/loops.h"
 #include "weir/builder/rewriter.h"
-#include "weir/transform/loops/hints.h"
 #include "weir/transform/passes.h"
 
 namespace weir {

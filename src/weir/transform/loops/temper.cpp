@@ -1,8 +1,8 @@
 // LLVM's late passes unroll or interleave every small loop of unknown length, however seldom it is reached, and that is
 // a good part of a program's size. This tells them to leave alone the loops that are guessed, or measured, to be cold.
 #include "weir/analysis/frequency.h"
+#include "weir/analysis/hints.h"
 #include "weir/transform/inline/policy.h"
-#include "weir/transform/loops/hints.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 

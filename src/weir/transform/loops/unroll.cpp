@@ -3,10 +3,10 @@
 // copy may repeat after all, the loop stays behind it.
 #include "weir/analysis/bit_tricks.h"
 #include "weir/analysis/dry_run.h"
+#include "weir/analysis/hints.h"
 #include "weir/analysis/loops.h"
 #include "weir/builder/rewriter.h"
 #include "weir/graph/effects.h"
-#include "weir/transform/loops/hints.h"
 #include "weir/transform/passes.h"
 
 namespace weir {

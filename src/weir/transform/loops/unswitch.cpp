@@ -1,15 +1,19 @@
-// Unswitching. An `if` in an innermost theta, on a condition from before it, moves out and chooses between two copies
+// Unswitching. An `if` in a theta, on a condition from before it, moves out and chooses between two copies
 // of the loop. The condition is frozen unless the loop is certain to branch on it.
 #include "weir/analysis/dry_run.h"
+#include "weir/analysis/frequency.h"
 #include "weir/analysis/loops.h"
 #include "weir/builder/rewriter.h"
+#include "weir/transform/inline/policy.h"
 #include "weir/transform/passes.h"
 
 namespace weir {
 namespace {
 
 /// How large the loop may be, and how much larger its two copies together.
-constexpr int maxLoopSize = 200, maxGrowth = 4, maxGrowthThorough = 50;
+constexpr int maxLoopSize = 200, maxGrowth = 4, maxGrowthIfHot = 30, maxGrowthThorough = 70;
+/// How often a hot loop's body runs, in a function of ordinary heat.
+constexpr float hotFrequency = 64;
 
 int sizeGiven(const Graph &graph, DryRun &run, Value theta, Value condition, bool holds) {
   run.restart();
@@ -20,11 +24,11 @@ int sizeGiven(const Graph &graph, DryRun &run, Value theta, Value condition, boo
 
 /// The `if` whose removal grows the code least.
 Value bestGamma(const Graph &graph, DryRun &run, const Loop &loop, int allowedGrowth) {
-  if (!loop.isInnermost || !loop.isCopyableWithin(maxLoopSize))
+  if (!loop.isCopyableWithin(maxLoopSize))
     return {};
   Value theta = loop.theta, best;
   for (Value id : graph.region(theta)) {
-    if (!graph.is(id, Op::If) || graph.operand(id, 0) > theta)
+    if (!graph.is(id, Op::If) || graph.operand(id, 0) > theta || graph.analysis<Loops>().innermostAround(id) != theta)
       continue;
     Value condition = graph.operand(id, 0);
     int growth =
@@ -86,13 +90,22 @@ Progress passes::unswitch(Workspace &workspace, Symbol &lambda) {
     return Progress::None;
   llvm::DenseMap<Value, Value> gammas;
   DryRun run(graph);
-  int allowedGrowth = workspace.favoursSize(graph.function()) ? 0
-                      : workspace.level == Level::O3          ? maxGrowthThorough
-                                                              : maxGrowth;
-  for (const Loop &loop : graph.analysis<Loops>().all())
-    if (Value gamma = bestGamma(graph, run, loop, allowedGrowth);
-        gamma && permit({graph, gamma}, "moved {0} out of a loop, which it now chooses a copy of"))
+  auto allowedGrowth = [&](Value theta) {
+    if (workspace.favoursSize(graph.function()))
+      return 0;
+    if (frequencyOf(graph, theta) * workspace.inlining->heat.of(graph.function()) < hotFrequency)
+      return maxGrowth;
+    return workspace.level == Level::O3 ? maxGrowthThorough : maxGrowthIfHot;
+  };
+  // Inner loops come first. The loop around a copied one stays as it is.
+  Value inner = graph.all().last;
+  for (const Loop &loop : llvm::reverse(graph.analysis<Loops>().all()))
+    if (Value gamma =
+            graph.region(loop.theta).contains(inner) ? Value() : bestGamma(graph, run, loop, allowedGrowth(loop.theta));
+        gamma && permit({graph, gamma}, "moved {0} out of a loop, which it now chooses a copy of")) {
       gammas[loop.theta] = gamma;
+      inner = loop.theta;
+    }
   if (gammas.empty())
     return Progress::None;
   Builder builder(graph, workspace.analyses);

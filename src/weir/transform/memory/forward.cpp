@@ -2,6 +2,7 @@
 // which then gets the load, so that no path grows longer. Also reads through copies to their source,
 // and drops a fill or store that writes what a fill has written.
 #include "weir/analysis/contents.h"
+#include "weir/analysis/loops.h"
 #include "weir/builder/bytes.h"
 #include "weir/builder/rewriter.h"
 #include "weir/graph/call.h"
@@ -118,6 +119,16 @@ private:
     planMerge(load, label, query, findings);
   }
 
+  /// What the last iteration has loaded next door takes a register and a move. One such value for a loop may pay.
+  bool onlyTradesLoadForMove(Value load, Value label, const ContentFinder::Findings &findings) {
+    auto isLoadedInLoop = [&](const auto &found) {
+      return found.second.kind == Kind::Load && found.second.node > label;
+    };
+    return graph.is(label, Op::Theta) && llvm::any_of(findings.witnesses, isLoadedInLoop) &&
+           graph.analysis<Loops>().strideOf(graph.operand(load, 0), label).value_or(0) != 0 &&
+           !slidingLoops.insert(label).second;
+  }
+
   void planMerge(Value load, Value label, const Query &query, ContentFinder::Findings &findings) {
     Value missing;
     std::optional<Access> missingAddress;
@@ -137,7 +148,7 @@ private:
       if (!isCertain || isPassed || !isAtHand(missingAddress->base) || !isAtHand(missingAddress->index))
         return;
     }
-    if (!permitsReplacing(load))
+    if (onlyTradesLoadForMove(load, label, findings) || !permitsReplacing(load))
       return;
     if (missing)
       plan.supplies[missing].push_back({load, std::nullopt, missingAddress});
@@ -154,6 +165,7 @@ private:
   const Memory &memory;
   const Aliases &aliases;
   ContentFinder finder;
+  llvm::SmallDenseSet<Value, 4> slidingLoops;
   Plan plan;
 };
 

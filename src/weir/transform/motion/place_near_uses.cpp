@@ -32,8 +32,11 @@ public:
       for (Value operand : graph.operands(id))
         use(operand, label);
     }
-    // Nodes that cost nothing are not worth a new graph.
-    if (!plan.edit.isEmpty() || llvm::any_of(moves, [&](auto move) { return sizeOf(graph, move.first) != 0; }))
+    // Nodes that cost nothing are not worth a new graph, but in a vectorized loop a cast does cost.
+    auto matters = [&](auto move) {
+      return sizeOf(graph, move.first) != 0 || (graph.is(move.first, Op::Trunc) && graph.hasLoops());
+    };
+    if (!plan.edit.isEmpty() || llvm::any_of(moves, matters))
       for (auto [id, label] : llvm::reverse(moves))
         plan.edit.move(id, Edit::startOf(label));
   }

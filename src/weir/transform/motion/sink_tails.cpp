@@ -1,6 +1,7 @@
 // Merges what runs that go on at the same label, or that end alike, do last: gamma(f(a), f(b)) becomes f(gamma(a, b)).
 // Nodes are numbered by their uses. That says nothing about their values, so what differs between them gets a port.
 #include "weir/analysis/cost.h"
+#include "weir/analysis/loops.h"
 #include "weir/graph/permissions.h"
 #include "weir/transform/motion/motion.h"
 
@@ -333,7 +334,8 @@ void sinkTails(MotionPlan &plan) {
   SmallVector<Value, 8> lastEnds;
   for (Value id : graph.all()) {
     Op op = graph[id].op;
-    if ((op == Op::Join || op == Op::Handler) && graph.operands(id).size() > 1 && graph.outputs(id).size() <= maxPorts)
+    if ((op == Op::Join || op == Op::Handler) && graph.operands(id).size() > 1 &&
+        graph.outputs(id).size() <= maxPorts && !leadsToDispatch(graph, id))
       mergeAmong(plan, graph.operands(id));
     else if (has(op, trait::End) && op != Op::Exit)
       lastEnds.push_back(id);

@@ -207,27 +207,48 @@ class Reassociator final : public Rewriter {
 public:
   Reassociator(const Graph &source, Builder &builder, ArrayRef<Expression> expressions) : Rewriter(source, builder) {
     for (const Expression &expression : expressions) {
-      byRoot[expression.root] = &expression;
-      replaced.insert_range(expression.operations);
+      for (Value operation : expression.operations)
+        replaced[operation] = &expression;
     }
   }
 
 private:
   void visit(Value id) override {
-    if (!has(source[id].op, trait::Binary) || !replaced.contains(id))
+    const Expression *expression = has(source[id].op, trait::Binary) ? replaced.lookup(id) : nullptr;
+    if (!expression)
       return Rewriter::visit(id);
-    if (const Expression *expression = byRoot.lookup(id)) {
-      builder.location = source[id].location;
+    builder.location = source[id].location;
+    if (id == expression->root)
       define(id, build(*expression));
+    else if (!expression->factor && !expression->terms[0].isSubtracted)
+      combineThoseBefore(id, *expression);
+  }
+
+  uint8_t flagsOf(const Expression &expression) const {
+    return source[expression.root].type->isFPOrFPVectorTy() ? expression.flags : 0;
+  }
+
+  /// Terms are combined as soon as their order allows, or all would be alive at the root.
+  void combineThoseBefore(Value id, const Expression &expression) {
+    Partial &partial = partials[expression.root];
+    SmallVector<Term, 8> terms(partial.value ? 1 : 0, {partial.value});
+    for (const Term &term : ArrayRef(expression.terms).drop_front(partial.taken)) {
+      if (term.value.isNode() && term.value > id)
+        break;
+      terms.push_back({map(term.value), term.isSubtracted});
+      ++partial.taken;
     }
+    if (!terms.empty())
+      partial.value = combine(expression.op, terms, flagsOf(expression));
   }
 
   Value build(const Expression &expression) {
     bool isFloat = source[expression.root].type->isFPOrFPVectorTy();
-    uint8_t flags = isFloat ? expression.flags : 0;
+    uint8_t flags = flagsOf(expression);
     Op product = isFloat ? Op::FMul : Op::Mul;
-    SmallVector<Term, 8> terms, cofactors;
-    for (auto [value, isSubtracted, position] : expression.terms) {
+    Partial partial = partials.lookup(expression.root);
+    SmallVector<Term, 8> terms(partial.value ? 1 : 0, {partial.value}), cofactors;
+    for (auto [value, isSubtracted, position] : ArrayRef(expression.terms).drop_front(partial.taken)) {
       bool hasFactor = expression.factor && value.isNode() && source[value].uses == 1 &&
                        familyOf(source, value) == product && !replaced.contains(value) &&
                        llvm::is_contained(source.operands(value), expression.factor);
@@ -282,8 +303,14 @@ private:
                : sum.value;
   }
 
-  llvm::DenseMap<Value, const Expression *> byRoot;
-  llvm::DenseSet<Value> replaced;
+  /// The first terms of an expression, combined.
+  struct Partial {
+    Value value;
+    size_t taken = 0;
+  };
+
+  llvm::DenseMap<Value, const Expression *> replaced;
+  llvm::DenseMap<Value, Partial> partials; ///< By root.
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "weir/transform/loops/hints.h"
+#include "weir/analysis/hints.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/MDBuilder.h>
