@@ -66,7 +66,7 @@ endfunction()
 add_compiler(weir-cc)
 # For `./dev package`: the same with its relocations, which BOLT needs to move functions.
 add_compiler(weir-cc-relocatable EXCLUDE_FROM_ALL)
-target_link_options(weir-cc-relocatable PRIVATE LINKER:--emit-relocs)
+target_link_options(weir-cc-relocatable PRIVATE LINKER:--emit-relocs LINKER:-z,now)
 set_target_properties(weir-cc-relocatable PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layout)
 
 foreach(target weir-objects weir-host weir-driver weir weir-opt weir-cc weir-cc-relocatable)

@@ -13,8 +13,12 @@ static constexpr float coldest = 0.25F, hottest = 10;
 static constexpr float external = 1.5F, shared = 0.5F, startUp = 0.5F;
 static constexpr float recursion = 4;
 
+bool startsProgram(const llvm::Function &function) {
+  return function.getName() == "main" || function.getSection() == ".text.startup";
+}
+
 static float heatOf(const llvm::Function &function, float fromCallers) {
-  if (function.getName() == "main" || function.getSection() == ".text.startup")
+  if (startsProgram(function))
     return startUp;
   if (function.hasFnAttribute(llvm::Attribute::Hot))
     return hottest;

@@ -4,6 +4,9 @@
 
 namespace weir {
 
+/// `main`, or a static constructor.
+bool startsProgram(const llvm::Function &function);
+
 /// How hot each function is: by the profile if there is one, else guessed from the callers, top down.
 /// A function of which nothing is known has 1.
 class Heat {

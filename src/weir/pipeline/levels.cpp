@@ -20,7 +20,8 @@ constexpr uint32_t maxFinishedNodes = 150'000, maxRetriedNodes = 200;
 class LambdaPipeline {
 public:
   LambdaPipeline(Runner &runner, Symbol &lambda)
-      : runner(runner), lambda(lambda), isThorough(runner.workspace.analyses.isThorough) {}
+      : runner(runner), lambda(lambda), isThorough(runner.workspace.analyses.isThorough),
+        isQuick(runner.workspace.level == Level::O1) {}
 
   void shrink() {
     bool isOpen = run({inlineCalls});
@@ -32,13 +33,25 @@ public:
 
   void shrinkAndUnroll() {
     shrink();
-    for (unsigned round = 0; hasTurn(round) && !isHuge() && run({unroll}); ++round) {
+    for (unsigned round = 0; !isQuick && hasTurn(round) && !isHuge() && run({unroll}); ++round) {
       runner.workspace.program.updateReferences(lambda);
       shrink();
     }
   }
 
+  /// All that `-O1` does after inlining: what loops gain most from, and one sweep over memory.
+  void finishQuickly() {
+    if (lambda.graph->hasLoops() && !isHuge()) {
+      run({count});
+      rotateAndWiden();
+      run({hoist, idioms, forward, carry});
+    }
+    run({siblingCalls});
+  }
+
   void finish() {
+    if (isQuick)
+      return finishQuickly();
     run({carry, chains, peel});
     runAndInline({seo});
     if (isHuge())
@@ -46,8 +59,7 @@ public:
     if (run({stateMachines}))
       run({simplify, seo});
     run({merge, count});
-    if (run({rotate}) && runner.run(widen, lambda) == Progress::None)
-      run({simplify});
+    rotateAndWiden();
     run({reassociate, hoist});
     if (run({hoistLoops}))
       run({merge, hoist});
@@ -64,6 +76,11 @@ public:
   }
 
 private:
+  void rotateAndWiden() {
+    if (run({rotate}) && runner.run(widen, lambda) == Progress::None)
+      run({simplify});
+  }
+
   bool hasTurn(unsigned round) const { return !exceeds(*lambda.graph, round + 1, maxRounds, "rounds of inlining"); }
   /// Forwarded loads may have shown that two bounds are one, and what is now carried may be constant.
   bool mayGainFromRetry() const {
@@ -95,7 +112,7 @@ private:
 
   Runner &runner;
   Symbol &lambda;
-  bool isThorough;
+  bool isThorough, isQuick;
 };
 
 /// Frees the functions that have just lost their last use, so that their calls no longer count.
@@ -171,7 +188,8 @@ void runLevel(Runner &runner) {
     if (lambda.revision != before)
       shrinkGroup(runner, {{&lambda}, /*isRecursive=*/true});
   size_t firstCopy = program.symbols.size();
-  runner.run(specialize);
+  if (runner.workspace.level != Level::O1)
+    runner.run(specialize);
   for (size_t i = firstCopy; i < program.symbols.size(); ++i)
     shrinkGroup(runner, {{&program.symbols[i]}, /*isRecursive=*/true});
   if (favoursSize)

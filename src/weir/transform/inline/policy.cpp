@@ -21,7 +21,7 @@ static constexpr float baseGrowth = 30, maxGrowth = 90, frequencyExponent = 0.7F
 static constexpr float rareExponent = 0.4F;
 /// A profile is no guess, and its hot calls get more.
 static constexpr float measuredFactor = 2.5F, maxMeasuredGrowth = 600;
-static constexpr float aggressiveFactor = 1.3F, smallFactor = 0.1F, hintedFactor = 1.4F;
+static constexpr float aggressiveFactor = 1.3F, quickFactor = 0.6F, smallFactor = 0.1F, hintedFactor = 1.4F;
 /// Of many calls of a function, or in a function, few are as hot as they look; those in a loop more likely are.
 static constexpr float manyUses = 4, usesExponent = 0.3F, usesExponentInLoop = 0.12F, loopFrequency = 2;
 static constexpr float largeCaller = 1000, callerExponent = 0.3F;
@@ -32,8 +32,8 @@ static constexpr float fastPathFactor = 0.25F, minFastShare = 0.8F;
 /// saving.
 static constexpr float maxShare = 12;
 /// The only call of a function moves its body, whatever that costs up to this. Other modules may keep
-/// their own copy of an inline function, so less of that is moved.
-static constexpr float maxMovedSize = 3000, maxMovedSharedSize = 50;
+/// their own copy of an inline function, so less of that is moved; twice as much if constants may fold it.
+static constexpr float maxMovedSize = 3000, maxMovedSharedSize = 100;
 /// A body that runs more rarely than this is not moved: its caller would save registers for it on every call.
 static constexpr float minMovedFrequency = 0.002F;
 /// What LLVM's threshold counts for an instruction.
@@ -179,10 +179,16 @@ float InlinePolicy::growthForSpeed(const CallSite &site, const Symbol &callee, c
   if (caller.hasProfileData())
     growth = std::min(baseGrowth * std::pow(runs * measuredFactor, frequencyExponent), maxMeasuredGrowth);
   else
-    growth = std::min(baseGrowth * std::pow(runs, runs < 1 ? rareExponent : frequencyExponent), maxGrowth) /
+    growth = std::min(baseGrowth * std::pow(std::min(site.frequency, 1.0F), rareExponent) *
+                          std::pow(std::max(site.frequency, 1.0F) * heat.of(caller), frequencyExponent),
+                      maxGrowth) /
              damping(float(site.callerSize) / largeCaller, callerExponent) /
              damping(float(callee.uses) / manyUses, site.frequency < loopFrequency ? usesExponent : usesExponentInLoop);
-  growth *= workspace.favoursSize(caller) ? smallFactor : workspace.level == Level::O3 ? aggressiveFactor : 1;
+  bool runsOnce = startsProgram(caller) && site.frequency < loopFrequency;
+  growth *= workspace.favoursSize(caller) || runsOnce ? smallFactor
+            : workspace.level == Level::O3            ? aggressiveFactor
+            : workspace.level == Level::O1            ? quickFactor
+                                                      : 1;
   growth *=
       function.hasFnAttribute(Attribute::InlineHint) || function.hasFnAttribute(Attribute::Hot) ? hintedFactor : 1;
   // Straight code blends in best, and vector code loses most by passing its values.
@@ -226,6 +232,11 @@ bool InlinePolicy::agreeOnExceptions(const llvm::Function &caller, Type *calleeT
   return own == calleeType;
 }
 
+static bool passesConstant(const CallSite &site) {
+  return llvm::any_of(CallView(site.caller, site.node, site.operands).arguments(),
+                      [](Value each) { return each.isConstant(); });
+}
+
 bool InlinePolicy::isWorthwhile(const CallSite &site, Choice &choice, Summary &summary) const {
   const Symbol &callee = *choice.callee;
   const llvm::Function &caller = site.caller.function(), &function = *callee.function();
@@ -251,7 +262,9 @@ bool InlinePolicy::isWorthwhile(const CallSite &site, Choice &choice, Summary &s
     else if (isRare)
       growth += maxShare;
     else
-      growth += function.hasLocalLinkage() ? maxMovedSize : maxMovedSharedSize;
+      growth += function.hasLocalLinkage() ? maxMovedSize
+                : passesConstant(site)     ? 2 * maxMovedSharedSize
+                                           : maxMovedSharedSize;
   }
   return growsAtMost(*callee.graph, site, int(growth)) || takesFastPath(choice, summary, forSpeed * fastPathFactor) ||
          refuse(site, "did not inline {0}: it is too large for how often the call is expected to run");

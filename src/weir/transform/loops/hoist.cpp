@@ -10,6 +10,7 @@
 #include "weir/analysis/loops.h"
 #include "weir/analysis/memory.h"
 #include "weir/analysis/pressure.h"
+#include "weir/graph/call.h"
 #include "weir/graph/permissions.h"
 #include "weir/transform/passes.h"
 
@@ -49,10 +50,21 @@ private:
     Value unguarded;        ///< The innermost before which it runs where it did not.
   };
 
+  /// A call that only reads but may never return. If it comes first and nothing writes, each iteration repeats the
+  /// first.
+  bool mayHangFirst(Value id) const {
+    Value theta = loops.innermostAround(id);
+    if (!graph.is(id, Op::Call) || graph[id].effects != effect::Unknown || graph.runOf(id) != theta)
+      return false;
+    CallView call(graph, id);
+    return call.callee() && call.memory().onlyReadsMemory() && graph.states(id)[State::Io] == theta &&
+           memory.writersIn(graph.region(theta)).size() == 1;
+  }
+
   bool isMovable(Value id) const {
     const Node &node = graph[id];
-    return node.hasValue() && !(node.effects & effect::Successor) && !has(node.op, trait::Output | trait::Gamma) &&
-           allows(graph, id, may::Move);
+    return node.hasValue() && (!(node.effects & effect::Successor) || mayHangFirst(id)) &&
+           !has(node.op, trait::Output | trait::Gamma) && allows(graph, id, may::Move);
   }
 
   bool isDefinedOutside(Value value, Value theta) const {
@@ -78,13 +90,16 @@ private:
         missed({graph, id}, "did not hoist {0}: it may trap, and the loop may not reach it");
         break;
       }
-      if ((graph[id].effects & effect::Reads) && readsWhatIsWritten(id, theta)) {
+      bool mayHang = graph[id].effects & effect::Successor;
+      if (!mayHang && (graph[id].effects & effect::Reads) && readsWhatIsWritten(id, theta)) {
         missed({graph, id}, "did not hoist {0}: the loop may write what it reads");
         break;
       }
       reach.possible = theta;
       if (isSpeculated && !reach.unguarded)
         reach.unguarded = theta;
+      if (mayHang)
+        break;
       guard = guard ? graph.states(theta).guard : Value();
     }
     return bool(reach.possible);
