@@ -41,7 +41,12 @@ set(CPACK_PACKAGE_DESCRIPTION "weir-cc and weir-c++ stand in for clang, with Wei
 simplification passes. weir-opt optimizes LLVM IR.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, llvm-22")
+# weir-cc has clang linked in, and takes headers, runtimes and precompiled headers from the system's.
+math(EXPR next_patch "${LLVM_VERSION_PATCH} + 1")
+set(series 1:${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "clang-22 (>= ${series}.${LLVM_VERSION_PATCH}~), clang-22 (<< ${series}.${next_patch}~), llvm-22")
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/use-tuned.cmake)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lld-22, libclang-rt-22-dev, clang-tools-22")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS llvm-22-dev)
 include(CPack)

@@ -1,6 +1,7 @@
 #include "weir/analysis/frequency.h"
 
 #include "weir/analysis/loops.h"
+#include "weir/analysis/weights.h"
 
 #include <llvm/IR/ProfDataUtils.h>
 
@@ -37,7 +38,9 @@ void Frequencies::findDoomed() {
 }
 
 SmallVector<float, 2> Frequencies::sharesOf(Value gamma, ArrayRef<Value> arms, Value loop) const {
-  const Node &node = graph[gamma];
+  // A graph that is fresh from lifting has its hints still as calls.
+  Node node = graph[gamma];
+  addExpectedWeights(graph, gamma, node);
   SmallVector<float, 2> shares(arms.size(), 0);
   SmallVector<uint32_t, 2> weights;
   bool isMeasured = (node.op == Op::If || node.op == Op::Switch) &&

@@ -1,6 +1,6 @@
 #include "weir/builder/rewriter.h"
 
-#include "weir/builder/weights.h"
+#include "weir/analysis/weights.h"
 #include "weir/graph/salvage.h"
 
 namespace weir {

@@ -21,7 +21,8 @@ static constexpr float baseGrowth = 30, maxGrowth = 90, frequencyExponent = 0.7F
 static constexpr float rareExponent = 0.4F;
 /// A profile is no guess, and its hot calls get more.
 static constexpr float measuredFactor = 2.5F, maxMeasuredGrowth = 600;
-static constexpr float aggressiveFactor = 1.3F, quickFactor = 0.6F, smallFactor = 0.1F, hintedFactor = 1.4F;
+static constexpr float aggressiveFactor = 1.3F, quickFactor = 0.6F, smallFactor = 0.1F, onceFactor = 0.5F,
+                       hintedFactor = 1.4F;
 /// Of many calls of a function, or in a function, few are as hot as they look; those in a loop more likely are.
 static constexpr float manyUses = 4, usesExponent = 0.3F, usesExponentInLoop = 0.12F, loopFrequency = 2;
 static constexpr float largeCaller = 1000, callerExponent = 0.3F;
@@ -184,11 +185,11 @@ float InlinePolicy::growthForSpeed(const CallSite &site, const Symbol &callee, c
                       maxGrowth) /
              damping(float(site.callerSize) / largeCaller, callerExponent) /
              damping(float(callee.uses) / manyUses, site.frequency < loopFrequency ? usesExponent : usesExponentInLoop);
-  bool runsOnce = startsProgram(caller) && site.frequency < loopFrequency;
-  growth *= workspace.favoursSize(caller) || runsOnce ? smallFactor
-            : workspace.level == Level::O3            ? aggressiveFactor
-            : workspace.level == Level::O1            ? quickFactor
-                                                      : 1;
+  growth *= startsProgram(caller) && site.frequency < loopFrequency ? onceFactor : 1;
+  growth *= workspace.favoursSize(caller)  ? smallFactor
+            : workspace.level == Level::O3 ? aggressiveFactor
+            : workspace.level == Level::O1 ? quickFactor
+                                           : 1;
   growth *=
       function.hasFnAttribute(Attribute::InlineHint) || function.hasFnAttribute(Attribute::Hot) ? hintedFactor : 1;
   // Straight code blends in best, and vector code loses most by passing its values.

@@ -11,7 +11,8 @@ namespace weir {
 namespace {
 
 /// How large the loop may be, and how much larger its two copies together.
-constexpr int maxLoopSize = 200, maxGrowth = 4, maxGrowthIfHot = 30, maxGrowthThorough = 70;
+constexpr int maxLoopSize = 200, maxGrowth = 4, maxGrowthIfHot = 30, maxGrowthThorough = 20,
+              maxGrowthIfHotThorough = 70;
 /// How often a hot loop's body runs, in a function of ordinary heat.
 constexpr float hotFrequency = 64;
 
@@ -93,9 +94,10 @@ Progress passes::unswitch(Workspace &workspace, Symbol &lambda) {
   auto allowedGrowth = [&](Value theta) {
     if (workspace.favoursSize(graph.function()))
       return 0;
-    if (frequencyOf(graph, theta) * workspace.inlining->heat.of(graph.function()) < hotFrequency)
-      return maxGrowth;
-    return workspace.level == Level::O3 ? maxGrowthThorough : maxGrowthIfHot;
+    bool isHot = frequencyOf(graph, theta) * workspace.inlining->heat.of(graph.function()) >= hotFrequency;
+    if (workspace.level == Level::O3)
+      return isHot ? maxGrowthIfHotThorough : maxGrowthThorough;
+    return isHot ? maxGrowthIfHot : maxGrowth;
   };
   // Inner loops come first. The loop around a copied one stays as it is.
   Value inner = graph.all().last;

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
-from bench import corpus
-from bench.conformance import usable_cores
-from bench.process import Failure, run
+from . import corpus
+from .conformance import usable_cores
+from .process import Failure, run
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"

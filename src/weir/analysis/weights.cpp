@@ -1,4 +1,4 @@
-#include "weir/builder/weights.h"
+#include "weir/analysis/weights.h"
 
 #include "weir/graph/call.h"
 
