@@ -16,44 +16,39 @@ from .process import Failure, run
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 PLACE = BUILD / "layout"
-BOLT = "/usr/lib/llvm-22/bin/llvm-bolt"
+BOLT, MERGE = "/usr/lib/llvm-22/bin/llvm-bolt", "/usr/lib/llvm-22/bin/merge-fdata"
 
 # The benchmark's other ten programs measure the result, and so must not shape it.
 PROGRAMS = "^(decnumber|demangle|glm|nanoflann|regex|toml|xxhash)$"
 FLAGS = ["-O2", "-O2 -g -Wall -Wextra", "-O3 -fPIC -fvisibility=hidden", "-O2 -MD -MF /dev/null", "-O1 -g", "-O0 -g",
          "-Os -ffunction-sections -fstack-protector-strong", "-O2 -flto", "-O2 -fno-weir"]
-# Code for other languages and for tools, in which no usual compile spends its time. BOLT needs less memory without it.
-RARE = ["OpenMP", "OMP", "ObjC", "HLSL", "CUDA", "OpenCL", "Attributor", "AA[A-Z]", "Microsoft", "CodeView", "codeview",
-        "GISel", "ast_matchers", "Sanitizer", "memprof", "MemProf", "sandboxir", "Dumper", "ASTImporter",
-        "ASTNodeImporter", "6interp", "Wasm", "XCOFF", "COFF", "MachO", "ARM", "RISCV", "AArch64", "AMDGPU", "SemaPPC"]
+# Instrumenting takes BOLT much memory, so the front end and the rest are counted in turn.
+SHARES = ["--funcs=.*5clang.*", "--skip-funcs=.*5clang.*"]
 
 
 def training_commands() -> list[list[str]]:
     """The arguments of each compile. Small files count too, since starting is most of what they cost."""
     commands = []
     for program in corpus.programs(ROOT / "bench/programs", PROGRAMS):
-        for source in program.sources:
-            for flags in ("-O2", "-O2 -g"):
-                commands.append([*flags.split(), *program.flags, str(source)])
-    for source, flags in zip(sorted(ROOT.glob("tests/cases/[ct]*/*.c*"))[::2], cycle(FLAGS)):
+        for source, flags in zip(program.sources, cycle(FLAGS[:2])):
+            commands.append([*flags.split(), *program.flags, str(source)])
+    for source, flags in zip(sorted(ROOT.glob("tests/cases/[ct]*/*.c*"))[::4], cycle(FLAGS)):
         commands.append([*flags.split(), "-w", *corpus.Program(source).flags, str(source)])
-    for flags in FLAGS:
+    for flags in ("-O2 -g", "-O1"):
         commands.append([*flags.split(), "-std=c++20", str(ROOT / "examples/spreadsheet.cpp")])
     return commands
 
 
-def profile(original: Path) -> Path:
+def profile(original: Path, share: str, merged: Path) -> Path:
     counts, instrumented = PLACE / "counts", PLACE / "weir-cc-instrumented"
     shutil.rmtree(counts, ignore_errors=True)
     counts.mkdir()
     result = run(BOLT, original, "-o", instrumented, "--instrument", f"--instrumentation-file={counts}/run",
-                 "--instrumentation-file-append-pid", "--runtime-instrumentation-lib=libbolt_rt_instr.a",
-                 "--skip-funcs=" + ",".join(f".*{name}.*" for name in RARE))
-    print(f"layout: instrumented in {result.peak_mib / 1024:.1f} GiB", flush=True)
+                 "--instrumentation-file-append-pid", share)
+    print(f"layout: instrumented a part in {result.peak_mib / 1024:.1f} GiB", flush=True)
     with ThreadPoolExecutor(usable_cores()) as pool:
         list(pool.map(lambda arguments: run(instrumented, *arguments, "-c", "-o", "/dev/null"), training_commands()))
-    merged = PLACE / "profile.fdata"
-    run(Path(BOLT).with_name("merge-fdata"), *counts.iterdir(), "-o", merged)
+    run(MERGE, *counts.iterdir(), "-o", merged)
     shutil.rmtree(counts)
     instrumented.unlink()
     return merged
@@ -62,7 +57,8 @@ def profile(original: Path) -> Path:
 def main() -> None:
     corpus.setup()
     original, tuned = PLACE / "weir-cc-relocatable", BUILD / "tuned"
-    counts = profile(original)
+    counts = PLACE / "profile.fdata"
+    run(MERGE, *(profile(original, share, PLACE / f"{i}.fdata") for i, share in enumerate(SHARES)), "-o", counts)
     shutil.rmtree(tuned, ignore_errors=True)
     run("cmake", "--install", BUILD, "--prefix", tuned)
     result = run(BOLT, original, "-o", tuned / "bin/weir-cc", f"--data={counts}", "--reorder-blocks=ext-tsp",

@@ -134,8 +134,9 @@ def manual(build: Path) -> Runs:
 def debug(build: Path) -> Runs:
     for folder, level in (("traps", "-O2"), ("core", "-Os"), ("missed", "-O3")):
         yield f"cases/{folder}, weir-cc {level} -g", check_same_code(TESTS / "cases" / folder, level, build)
-    ratios, counts = check_coverage(build)
-    yield f"variable coverage over clang's ({ratios})", counts
+    for level in ("-O2", "-Og"):
+        ratios, counts = check_coverage(build, level)
+        yield f"variable coverage at {level} over clang's ({ratios})", counts
 
 
 def targets(build: Path) -> Runs:

@@ -57,13 +57,13 @@ def check_same_code(folder: Path, level: str, build: Path) -> Counter[str]:
                      lambda program, place: compile_with_weir(program, level, build, place))
 
 
-def check_coverage(build: Path) -> tuple[str, Counter[str]]:
+def check_coverage(build: Path, level: str) -> tuple[str, Counter[str]]:
     """Gives each program's coverage over clang's, as text. Their mean counts as one more test."""
     ratios: dict[str, float] = {}
 
     def measure(program: Program, place: Path) -> None:
-        ratios[program.name] = (coverage_of(compile_with_weir(program, "-O2", build, place))
-                                / coverage_of(compile_to(place / "clang.o", program.clang, program, "-O2", "-g")))
+        ratios[program.name] = (coverage_of(compile_with_weir(program, level, build, place))
+                                / coverage_of(compile_to(place / "clang.o", program.clang, program, level, "-g")))
 
     counts = check_all(programs(ROOT / "bench/programs", REAL_PROGRAMS), lambda program: program.name, measure)
     mean = geometric_mean(ratios.values()) if ratios else 0
