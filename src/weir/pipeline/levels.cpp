@@ -52,6 +52,8 @@ public:
   void finish() {
     if (isQuick)
       return finishQuickly();
+    if (runner.workspace.inlining->recursesInTree(*lambda.function()))
+      run({inlineCalls});
     run({carry, chains, peel});
     runAndInline({seo});
     if (isHuge())

@@ -238,7 +238,8 @@ Value Inliner::addCall(Value site, const Node &call, ArrayRef<Value> operands, c
   auto *function = draft.constant<llvm::Function>(operands.back());
   if (Value result = function && builder.simplifies() ? expandLibraryCall(builder, call, operands) : Value())
     return result;
-  if (!function || function->isDeclaration() || isBeingCopied(function))
+  bool isOwnCall = function == &source.function() && !outer && builder.simplifies() && policy.recursesInTree(*function);
+  if (!function || function->isDeclaration() || (isBeingCopied(function) && !isOwnCall))
     return builder.call(call, operands, unwind);
   float frequency = frequencyOf(site);
   auto [callee, slowLabels] =

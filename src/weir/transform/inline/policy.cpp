@@ -28,6 +28,8 @@ static constexpr float manyUses = 4, usesExponent = 0.3F, usesExponentInLoop = 0
 static constexpr float largeCaller = 1000, callerExponent = 0.3F;
 /// A fast path saves only a call, and only if it is taken.
 static constexpr float fastPathFactor = 0.25F, minFastShare = 0.8F;
+/// In a tree of calls half are leaves.
+static constexpr float minFastShareInRecursion = 0.4F;
 
 /// A call may take its share of a callee that goes. The others may fold less and take more, so a large one is no
 /// saving.
@@ -82,7 +84,8 @@ InlinePolicy::Summary InlinePolicy::summarize(const Symbol &lambda) {
     summary.passesVectors |= !intrinsic && !(isScalar(node.type) && llvm::all_of(call.arguments(), [&](Value argument) {
                                                return isScalar(graph.typeOf(argument));
                                              }));
-    if (call.callee() == lambda.global || (node.isMustTail() && lambda.function()->isVarArg()))
+    summary.ownCalls += call.callee() == lambda.global ? 1 : 0;
+    if (node.isMustTail() && lambda.function()->isVarArg())
       summary.isPossible = false;
   }
   summary.vectorShare = 100 * vectors / (summary.size + 1);
@@ -102,7 +105,7 @@ static bool canSubstitute(const CallSite &site, const llvm::Function &caller, co
   auto isCopiedElsewhere = [&](const llvm::Argument &each) {
     return each.hasByValAttr() && each.getType()->getPointerAddressSpace() != site.caller.layout().getAllocaAddrSpace();
   };
-  return &caller != &callee && llvm::none_of(callee.args(), isCopiedElsewhere) &&
+  return llvm::none_of(callee.args(), isCopiedElsewhere) &&
          !CallView(site.caller, site.node, site.operands).returnsTwice() && !site.node.isMustTail() &&
          shape.bundles.empty() && shape.convention == callee.getCallingConv() &&
          !shape.attributes.hasAttrSomewhere(Attribute::InAlloca) &&
@@ -277,7 +280,7 @@ bool InlinePolicy::takesFastPath(Choice &choice, Summary &summary, float allowed
       function.getAttributes().hasAttrSomewhere(Attribute::ByVal))
     return false;
   std::optional<FastPath> path = FastPath::of(*choice.callee->graph);
-  summary.mayHaveFastPath = path && path->share >= minFastShare;
+  summary.mayHaveFastPath = path && path->share >= (summary.ownCalls > 0 ? minFastShareInRecursion : minFastShare);
   summary.fastPathSize = path ? path->size : 0;
   if (!path || !summary.mayHaveFastPath || float(path->size) >= allowed)
     return false;
@@ -317,14 +320,17 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &c
   if (known != summaries.end() && known->second.revision != callee.revision)
     known->second = summarize(callee);
   Summary summary = known != summaries.end() ? known->second : summarize(callee);
-  if (!summary.isPossible)
+  bool isOwnCall = &caller == &function && !isMandatory;
+  if (!summary.isPossible || (summary.ownCalls > 0 && !isOwnCall))
     return refuse(site,
                   "did not inline {0}: it calls itself or setjmp, has variable arguments or takes a label's address");
   if (!canSubstitute(site, caller, function) || !agreeOnExceptions(caller, summary.exceptionType))
     return refuse(site, "did not inline {0}: its calling convention or way of unwinding does not suit '{1}'");
   if (!isMandatory && !summary.isAdvisable)
     return refuse(site, "did not inline {0}: it has a dynamic alloca, or a musttail or noduplicate call");
-  if (!isMandatory && !isWorthwhile(site, choice, known->second))
+  if (isOwnCall && !takesFastPath(choice, known->second, growthForSpeed(site, callee, summary) * fastPathFactor))
+    return refuse(site, "did not inline {0}: it calls itself, and has no short way to return");
+  if (!isMandatory && !isOwnCall && !isWorthwhile(site, choice, known->second))
     return false;
   // Features also decide how vectors are passed to the callee's own calls.
   bool keepsConventions = isMandatory || !summary.passesVectors || haveSameFeatures(caller, function);
@@ -344,9 +350,9 @@ SmallVector<llvm::Function *, 4> InlinePolicy::chooseAmongCallees(const Graph &c
   SmallVector<llvm::Function *, 4> callees = findCallees(workspace.program, caller, caller.operands(site).back());
   auto isSmall = [&](const llvm::Function *callee) {
     auto known = summaries.find(workspace.program.symbolOf(callee));
-    return known != summaries.end() && known->second.isPossible && float(known->second.size) <= baseGrowth &&
-           callee->getFunctionType() == call.call().type && !callee->hasFnAttribute(Attribute::NoInline) &&
-           !callee->isInterposable();
+    return known != summaries.end() && known->second.isPossible && known->second.ownCalls == 0 &&
+           float(known->second.size) <= baseGrowth && callee->getFunctionType() == call.call().type &&
+           !callee->hasFnAttribute(Attribute::NoInline) && !callee->isInterposable();
   };
   return llvm::all_of(callees, isSmall) ? callees : SmallVector<llvm::Function *, 4>();
 }

@@ -41,6 +41,11 @@ public:
   /// Whether a call of an `always_inline` function was left in a lambda, for its caller to inline. No more will be.
   bool takeBackPostponed(const Symbol &lambda) { return std::exchange(postponing[lambda.function()], false); }
 
+  /// Whether a finished lambda calls itself more than once. Its own fast path may then be inlined into it.
+  bool recursesInTree(const llvm::Function &function) const {
+    return summaries.lookup(workspace.program.symbolOf(&function)).ownCalls > 1;
+  }
+
   /// Whether a function may take in slots of this size.
   bool suitsStack(const llvm::Function &caller, uint64_t frameBytes) const;
 
@@ -50,7 +55,7 @@ private:
     bool isAdvisable = true;
     bool makesCalls = false;
     bool passesVectors = false; ///< To or from its callees, perhaps in a struct.
-    uint32_t revision = 0, size = 0;
+    uint32_t revision = 0, size = 0, ownCalls = 0;
     uint32_t vectorShare = 0; ///< In percent of its size.
     uint64_t frameBytes = 0;
     Type *exceptionType = nullptr;
