@@ -11,8 +11,8 @@ namespace {
 using namespace prospect;
 
 // What one pass leaves for another.
-constexpr Prospects Uncombined = FirstFree, Copied = FirstFree << 1;
-constexpr Prospects Always = FirstFree << 2, Never = 0, Everything = Always | (Always - 1);
+constexpr Prospects uncombined = FirstFree, copied = FirstFree << 1;
+constexpr Prospects always = FirstFree << 2, never = 0, everything = always | (always - 1);
 
 struct Rule {
   Prospects runsOn;     ///< Any one of these.
@@ -25,42 +25,42 @@ const Rule *ruleFor(llvm::StringRef pass) {
   // clang-format off
   static const llvm::StringMap<Rule> rules = {
       // pass                          runs on              leaves                                 settles
-      {"DropUnnecessaryAssumesPass",   {Assumption | Copied}},
+      {"DropUnnecessaryAssumesPass",   {Assumption | copied}},
       {"Float2IntPass",                {Floats}},
-      {"LowerConstantIntrinsicsPass",  {Always}},
-      {"LoopSimplifyPass",             {Always}},
-      {"LCSSAPass",                    {Always}},
+      {"LowerConstantIntrinsicsPass",  {always}},
+      {"LoopSimplifyPass",             {always}},
+      {"LCSSAPass",                    {always}},
       {"LoopRotatePass",               {Loop}},
-      {"LoopDistributePass",           {TightLoop,          Uncombined}},
+      {"LoopDistributePass",           {TightLoop,          uncombined}},
       {"InjectTLIMappings",            {TightLoop | Packs}},
-      {"LoopVectorizePass",            {TightLoop,          Uncombined | Copied | Vectors | Packs}},
-      {"InferAlignmentPass",           {Always}},
-      {"LoopLoadEliminationPass",      {TightLoop,          Uncombined}},
-      {"InstCombinePass",              {Uncombined,         0,                                     Uncombined}},
+      {"LoopVectorizePass",            {TightLoop,          uncombined | copied | Vectors | Packs}},
+      {"InferAlignmentPass",           {always}},
+      {"LoopLoadEliminationPass",      {TightLoop,          uncombined}},
+      {"InstCombinePass",              {uncombined,         0,                                     uncombined}},
       {"SimplifyCFGPass",              {Branches}},
-      {"SLPVectorizerPass",            {Packs,              Uncombined | Vectors}},
-      {"VectorCombinePass",            {Vectors,            Uncombined}},
-      {"LoopUnrollPass",               {TightLoop,          Uncombined | Copied}},
+      {"SLPVectorizerPass",            {Packs,              uncombined | Vectors}},
+      {"VectorCombinePass",            {Vectors,            uncombined}},
+      {"LoopUnrollPass",               {TightLoop,          uncombined | copied}},
       {"WarnMissedTransformationsPass",{TightLoop}},
-      {"SROAPass",                     {Copied,             Uncombined}},
-      {"LICMPass",                     {Copied}},
+      {"SROAPass",                     {copied,             uncombined}},
+      {"LICMPass",                     {copied}},
       {"AlignmentFromAssumptionsPass", {Assumption}},
       {"LoopSinkPass",                 {Loop}},
-      {"InstSimplifyPass",             {Always}},
+      {"InstSimplifyPass",             {always}},
       {"DivRemPairsPass",              {Remainder}},
-      {"TailCallElimPass",             {Always}},
+      {"TailCallElimPass",             {always}},
       // Weir has done the work of these. All but the first come only at a full link.
-      {"LoopDeletionPass",             {Never}},
-      {"ConstraintEliminationPass",    {Never}},
-      {"JumpThreadingPass",            {Never}},
-      {"GVNPass",                      {Never}},
-      {"MemCpyOptPass",                {Never}},
-      {"DSEPass",                      {Never}},
-      {"MergedLoadStoreMotionPass",    {Never}},
-      {"IndVarSimplifyPass",           {Never}},
-      {"LoopFullUnrollPass",           {Never}},
-      {"SCCPPass",                     {Never}},
-      {"BDCEPass",                     {Never}},
+      {"LoopDeletionPass",             {never}},
+      {"ConstraintEliminationPass",    {never}},
+      {"JumpThreadingPass",            {never}},
+      {"GVNPass",                      {never}},
+      {"MemCpyOptPass",                {never}},
+      {"DSEPass",                      {never}},
+      {"MergedLoadStoreMotionPass",    {never}},
+      {"IndVarSimplifyPass",           {never}},
+      {"LoopFullUnrollPass",           {never}},
+      {"SCCPPass",                     {never}},
+      {"BDCEPass",                     {never}},
   };
   // clang-format on
   auto found = rules.find(pass);
@@ -72,7 +72,7 @@ const Rule *ruleFor(llvm::StringRef pass) {
 void LatePasses::start(ByFunction prospects, bool linksLater) {
   byFunction = std::move(prospects);
   for (auto &[function, own] : byFunction)
-    own |= Always | Uncombined;
+    own |= always | uncombined;
   // The link vectorizes and unrolls, once it has inlined.
   withheld = linksLater ? TightLoop | Packs : 0;
 }
@@ -92,7 +92,7 @@ void LatePasses::noteChange(llvm::StringRef pass, const llvm::Function &function
   if (auto found = byFunction.find(&function);
       found != byFunction.end() && !llvm::isSpecialPass(pass, {"PassManager", "PassAdaptor"})) {
     const Rule *rule = ruleFor(pass);
-    found->second |= rule ? rule->leaves : Everything;
+    found->second |= rule ? rule->leaves : everything;
   }
 }
 
