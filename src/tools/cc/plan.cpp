@@ -5,7 +5,7 @@
 #include <clang/Basic/Stack.h>
 #include <clang/Driver/ToolChain.h>
 #include <clang/Frontend/CompilerInvocation.h>
-#include <clang/Frontend/TextDiagnosticPrinter.h>
+
 #include <llvm/Support/Signals.h>
 #include <llvm/TargetParser/Host.h>
 
@@ -45,12 +45,14 @@ bool asksDriver(llvm::StringRef word) {
 }
 
 Plan::Plan(const Command &command)
-    : name(command[0]), options(clang::CreateAndPopulateDiagOpts(wordsOf(command))),
-      diagnostics(clang::DiagnosticIDs::create(), *options, &counter, /*ShouldOwnClient=*/false),
+    : options(clang::CreateAndPopulateDiagOpts(wordsOf(command))), printer(messageStream, *options),
+      diagnostics(clang::DiagnosticIDs::create(), *options, &printer, /*ShouldOwnClient=*/false),
       driver(WEIR_LLVM_TOOLS "/clang", llvm::sys::getDefaultTargetTriple(), diagnostics),
       onCompile([this](auto &arguments) { return runCompile(arguments); }) {
+  messageStream.enable_colors(true);
+  printer.setPrefix(command[0]);
   clang::ProcessWarningOptions(diagnostics, *options, driver.getVFS(), /*ReportDiags=*/false);
-  clang::driver::ParsedClangName parts = clang::driver::ToolChain::getTargetAndModeFromProgramName(name);
+  clang::driver::ParsedClangName parts = clang::driver::ToolChain::getTargetAndModeFromProgramName(command[0]);
   driver.setTargetAndMode(parts);
   driver.CC1Main = onCompile;
   llvm::SmallVector<const char *, 64> words = wordsOf(command);
@@ -64,7 +66,7 @@ llvm::StringRef Plan::lastProgram() const {
 }
 
 bool Plan::prepare(const std::string &plugin) {
-  if (compilation->containsError() || counter.getNumErrors() + counter.getNumWarnings() != 0)
+  if (compilation->containsError() || printer.getNumErrors() != 0)
     return false;
   for (clang::driver::Command &job : compilation->getJobs()) {
     llvm::ArrayRef<const char *> arguments = job.getArguments();
@@ -92,6 +94,11 @@ int Plan::runCompile(llvm::SmallVectorImpl<const char *> &arguments) {
   return WEXITSTATUS(status);
 }
 
+void Plan::printMessages() {
+  llvm::errs() << messages;
+  messages.clear();
+}
+
 int Plan::run(const Command &fallback) {
   afterCrash = &fallback;
   clang::noteBottomOfStack();
@@ -99,11 +106,10 @@ int Plan::run(const Command &fallback) {
   llvm::sys::AddSignalHandler([](void * /*cookie*/) { giveUp(); }, nullptr);
   llvm::install_fatal_error_handler([](void * /*cookie*/, const char * /*reason*/, bool /*isCrash*/) { giveUp(); });
 
-  auto printer = std::make_unique<clang::TextDiagnosticPrinter>(llvm::errs(), *options);
-  printer->setPrefix(name);
-  diagnostics.setClient(printer.release());
+  printMessages();
   llvm::SmallVector<std::pair<int, const clang::driver::Command *>, 1> failures;
   int status = driver.ExecuteCompilation(*compilation, failures);
+  printMessages();
   if (status == 0 && !failures.empty())
     status = failures[0].first;
   return status < 0 ? 1 : status;

@@ -7,6 +7,7 @@
 #include <clang/Basic/DiagnosticOptions.h>
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace clang {
@@ -26,18 +27,21 @@ public:
   /// The program of the last job; empty if there is none.
   llvm::StringRef lastProgram() const;
 
-  /// Whether the driver had nothing to say, and this executable can do each job that is clang's.
+  /// Whether the driver found no error, and this executable can do each job that is clang's.
   bool prepare(const std::string &plugin);
 
   /// Returns the exit status. If a compile crashes, the process becomes the `fallback`, which reports that.
   int run(const Command &fallback);
 
 private:
+  void printMessages();
   int runCompile(llvm::SmallVectorImpl<const char *> &arguments);
 
-  std::string name;
+  /// What the driver has said, until it is certain that the system's clang will not say it again.
+  std::string messages;
+  llvm::raw_string_ostream messageStream{messages};
   std::unique_ptr<clang::DiagnosticOptions> options;
-  clang::DiagnosticConsumer counter;
+  clang::TextDiagnosticPrinter printer;
   clang::DiagnosticsEngine diagnostics;
   clang::driver::Driver driver;
   std::function<int(llvm::SmallVectorImpl<const char *> &)> onCompile;

@@ -328,6 +328,8 @@ bool InlinePolicy::accepts(const CallSite &site, const CallView &call, Choice &c
     return refuse(site, "did not inline {0}: its calling convention or way of unwinding does not suit '{1}'");
   if (!isMandatory && !summary.isAdvisable)
     return refuse(site, "did not inline {0}: it has a dynamic alloca, or a musttail or noduplicate call");
+  if (isOwnCall && !suitsStack(caller, summary.frameBytes))
+    return refuse(site, "did not inline {0}: its frame would take too much stack");
   if (isOwnCall && !takesFastPath(choice, known->second, growthForSpeed(site, callee, summary) * fastPathFactor))
     return refuse(site, "did not inline {0}: it calls itself, and has no short way to return");
   if (!isMandatory && !isOwnCall && !isWorthwhile(site, choice, known->second))
